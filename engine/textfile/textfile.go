@@ -1,0 +1,100 @@
+// Package textfile reads the text files that users give us, and writes ours privately and atomically.
+package textfile
+
+import (
+	"errors"
+	"io"
+	"io/fs"
+	"os"
+	"path/filepath"
+
+	"golang.org/x/text/encoding/unicode"
+	"golang.org/x/text/transform"
+
+	"sqltoai/engine/fault"
+)
+
+// The permissions of everything that we create.
+const (
+	FileMode   = 0o600
+	FolderMode = 0o700
+)
+
+// Read returns a file as UTF-8 text; see Decode. For a missing file, errors.Is(err, fs.ErrNotExist) holds.
+func Read(path string, maxBytes int64) (string, error) {
+	file, err := os.Open(path)
+	if err != nil {
+		return "", failure(err, "read", path)
+	}
+	defer file.Close()
+	return Decode(file, path, maxBytes)
+}
+
+// Decode reads UTF-8, or UTF-16 with a byte order mark, and drops the mark. Line ends stay as they are, and so do
+// bytes that are not UTF-8, for the caller's parser to locate. The name is for messages.
+func Decode(source io.Reader, name string, maxBytes int64) (string, error) {
+	data, err := io.ReadAll(io.LimitReader(source, maxBytes+1))
+	if err != nil {
+		return "", failure(err, "read", name)
+	}
+	if int64(len(data)) > maxBytes {
+		return "", fault.New(fault.OverLimit, "%s is larger than the limit of %d bytes.", name, maxBytes)
+	}
+	text, _, err := transform.Bytes(unicode.BOMOverride(transform.Nop), data)
+	if err != nil {
+		return "", failure(err, "read", name)
+	}
+	return string(text), nil
+}
+
+// Write replaces or creates a file, and its folder, for the user alone. Readers see the old content or the new,
+// never a part. A symbolic link is followed, not replaced.
+func Write(path string, data []byte) error {
+	if target, err := filepath.EvalSymlinks(path); err == nil {
+		path = target
+	}
+	if err := replace(path, data); err != nil {
+		return failure(err, "write", path)
+	}
+	return nil
+}
+
+func replace(path string, data []byte) error {
+	folder := filepath.Dir(path)
+	if err := os.MkdirAll(folder, FolderMode); err != nil {
+		return err
+	}
+	draft, err := os.CreateTemp(folder, "."+filepath.Base(path)+".*.tmp")
+	if err != nil {
+		return err
+	}
+	defer os.Remove(draft.Name())
+	_, err = draft.Write(data)
+	if err := errors.Join(err, draft.Sync(), draft.Close()); err != nil {
+		return err
+	}
+	return os.Rename(draft.Name(), path)
+}
+
+// Create opens a file for writing with the further os.OpenFile flags, for the user alone, making its folder if need be.
+func Create(path string, flags int) (*os.File, error) {
+	flags |= os.O_WRONLY | os.O_CREATE
+	file, err := os.OpenFile(path, flags, FileMode)
+	if errors.Is(err, fs.ErrNotExist) {
+		if err = os.MkdirAll(filepath.Dir(path), FolderMode); err == nil {
+			file, err = os.OpenFile(path, flags, FileMode)
+		}
+	}
+	if err != nil {
+		return nil, failure(err, "write", path)
+	}
+	return file, nil
+}
+
+func failure(err error, verb, path string) error {
+	reason := err
+	if onPath, ok := errors.AsType[*fs.PathError](err); ok {
+		reason = onPath.Err
+	}
+	return fault.Wrap(err, fault.BadArgument, "Cannot %s %s: %v. Check the path and its permissions.", verb, path, reason)
+}
