@@ -1,0 +1,20 @@
+// Package backend says what the engine needs from a database. The packages mssql and sqlite provide it.
+package backend
+
+import (
+	"context"
+
+	"sqltoai/engine/catalog"
+	"sqltoai/engine/privacy"
+	"sqltoai/engine/value"
+)
+
+// Backend is one database. It connects on first use, and is safe for concurrent use.
+// Its errors are coded, and an ended context stops the work on the server too.
+type Backend interface {
+	catalog.Source
+	// Query runs an approved query so that nothing it does can last, and streams its one result to sink.
+	// When sink returns value.ErrEnough the query is stopped and Query returns nil.
+	Query(ctx context.Context, query *privacy.Approved, sink value.Sink) error
+	Close() error
+}

@@ -1,0 +1,109 @@
+// Package bind resolves the names and types of a query, once, for the privacy check, for validation and for
+// the SQLite printer. It leaves the tree as it is and keeps what it finds in a Bound.
+package bind
+
+import (
+	"sqltoai/engine/catalog"
+	"sqltoai/engine/tsql"
+	"sqltoai/engine/value"
+)
+
+// Bound is a script with its names and types resolved.
+type Bound struct {
+	Script *tsql.Script
+	// Doubt is set when a name could mean something else under another collation than it does here.
+	// Whoever relies on the names for safety must then refuse the query.
+	Doubt error
+
+	types     map[tsql.Expr]value.Type
+	refs      map[tsql.Expr]Ref
+	sources   map[tsql.Source]*Source
+	items     map[*tsql.Select][]Item
+	outputs   map[tsql.Body][]catalog.Column
+	sortKeys  map[*tsql.OrderItem]int
+	variables map[tsql.Node]*Variable
+	starred   map[*tsql.Star][]Ref
+	recursive map[*tsql.CTE]bool
+}
+
+// Source is one item of a FROM clause that has columns: anything but a join.
+type Source struct {
+	ID      int // different for each source of a Bound, from 1
+	Node    tsql.Source
+	Name    string // its alias, or else its own name
+	Columns []catalog.Column
+
+	// For a table, view or function of the catalog. A synonym is replaced by what it stands for.
+	Database   string
+	Object     *catalog.Object
+	Definition *Definition // of a view or inline function; nil when it could not be read, parsed or bound
+
+	CTE *tsql.CTE // for a reference to a CTE
+
+	// Kept lists, for a PIVOT or UNPIVOT, the input columns that pass through. They are its first columns.
+	Kept []Ref
+}
+
+// Definition is the bound body of a view or inline function. Its nodes are in the same Bound as the query's,
+// and its output columns match those of the object by position.
+type Definition struct {
+	*tsql.Definition
+	Variables []*Variable // a function's parameters
+}
+
+// Ref is a column of a source.
+type Ref struct {
+	Source *Source
+	Index  int
+	// Member is set when the name goes on past the column, to a property or method of it.
+	Member bool
+}
+
+// Column returns the column referred to.
+func (r Ref) Column() *catalog.Column { return &r.Source.Columns[r.Index] }
+
+// Item is one output column of a SELECT. A star gives one item for each column, with a *tsql.ColumnRef of its own.
+type Item struct {
+	Name string // empty when it has none
+	Expr tsql.Expr
+}
+
+// Variable is a declared variable or a parameter.
+type Variable struct {
+	Name      string
+	Type      value.Type
+	Parameter int // its place among the query's parameters, or -1
+}
+
+// Type returns the type that SQL Server gives an expression. It is Unknown for NULL, for conditions, and where
+// it cannot be worked out. The length of computed text is an upper bound.
+func (b *Bound) Type(e tsql.Expr) value.Type { return b.types[e] }
+
+// Ref returns the column that a *tsql.ColumnRef names, or whose method a *tsql.Call calls.
+// Its Source is nil for any other expression.
+func (b *Bound) Ref(e tsql.Expr) Ref { return b.refs[e] }
+
+// Source returns what an item of a FROM clause is; nil for a join.
+func (b *Bound) Source(node tsql.Source) *Source { return b.sources[node] }
+
+// Items returns the select list with its stars expanded.
+func (b *Bound) Items(s *tsql.Select) []Item { return b.items[s] }
+
+// Output returns the names and types of the columns that a query, select or set operation gives.
+func (b *Bound) Output(body tsql.Body) []catalog.Column { return b.outputs[body] }
+
+// SortColumn returns the output column, from 0, that an item of a query's ORDER BY names by position or by
+// name. The expression of such an item is not bound. Every sort key of a set operation is of this kind.
+func (b *Bound) SortColumn(item *tsql.OrderItem) (int, bool) {
+	index, ok := b.sortKeys[item]
+	return index, ok
+}
+
+// Variable returns what a *tsql.Variable names, or what a *tsql.Assignment sets.
+func (b *Bound) Variable(node tsql.Node) *Variable { return b.variables[node] }
+
+// Starred returns the columns that a star stands for as an argument of a function other than COUNT.
+func (b *Bound) Starred(star *tsql.Star) []Ref { return b.starred[star] }
+
+// Recursive reports whether a CTE refers to itself.
+func (b *Bound) Recursive(cte *tsql.CTE) bool { return b.recursive[cte] }

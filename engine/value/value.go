@@ -1,0 +1,157 @@
+package value
+
+import (
+	"encoding/hex"
+	"errors"
+	"math"
+	"strconv"
+	"strings"
+	"time"
+)
+
+// Form says how a Value is held and written.
+type Form uint8
+
+// The forms.
+const (
+	NullForm    Form = iota
+	BoolForm         // bit
+	IntForm          // the integer types
+	FloatForm        // real and float
+	TextForm         // character data, XML and JSON
+	SpelledForm      // a decimal, date, time, GUID or binary value in its one exact spelling
+)
+
+// Value is one cell. The zero Value is NULL. Values are comparable, and safe to keep.
+type Value struct {
+	text   string
+	number int64
+	form   Form
+}
+
+// OfBool returns a bit.
+func OfBool(b bool) Value {
+	if b {
+		return Value{form: BoolForm, number: 1}
+	}
+	return Value{form: BoolForm}
+}
+
+// OfInt returns an integer.
+func OfInt(n int64) Value { return Value{form: IntForm, number: n} }
+
+// OfFloat returns a floating-point number.
+func OfFloat(f float64) Value { return Value{form: FloatForm, number: int64(math.Float64bits(f))} }
+
+// OfText returns character data.
+func OfText(s string) Value { return Value{form: TextForm, text: s} }
+
+// OfSpelling returns a value that the caller has spelled: a decimal with all the digits of its scale ("1.50"),
+// or a GUID in upper case and SQL Server's order.
+func OfSpelling(s string) Value { return Value{form: SpelledForm, text: s} }
+
+// OfBytes returns binary data, spelled "0x0A1B".
+func OfBytes(b []byte) Value { return OfSpelling("0x" + strings.ToUpper(hex.EncodeToString(b))) }
+
+// OfTime returns the parts of moment that the type has, in ISO 8601 without trailing zeros in the fraction.
+// Only a datetimeoffset gets a zone.
+func OfTime(moment time.Time, t Type) Value {
+	layout := "2006-01-02T15:04:05.9999999"
+	switch t.Base {
+	case Date:
+		layout = time.DateOnly
+	case Time:
+		layout = "15:04:05.9999999"
+	case DateTime:
+		moment = moment.Round(time.Millisecond)
+	case DateTimeOffset:
+		layout += "-07:00"
+	}
+	return OfSpelling(moment.Format(layout))
+}
+
+// Form returns how the value is held.
+func (v Value) Form() Form { return v.form }
+
+// IsNull reports whether the value is NULL.
+func (v Value) IsNull() bool { return v.form == NullForm }
+
+// Int returns an integer, or a bit as 0 or 1.
+func (v Value) Int() int64 { return v.number }
+
+// Float returns a floating-point number.
+func (v Value) Float() float64 { return math.Float64frombits(uint64(v.number)) }
+
+// String returns the value as plain text. NULL is the empty string.
+func (v Value) String() string {
+	switch v.form {
+	case BoolForm:
+		return strconv.FormatBool(v.number != 0)
+	case IntForm:
+		return strconv.FormatInt(v.number, 10)
+	case FloatForm:
+		return strconv.FormatFloat(v.Float(), 'g', -1, 64)
+	}
+	return v.text
+}
+
+// Column describes one column of a result. Its name may be empty or repeated.
+type Column struct {
+	Name   string
+	Type   Type
+	Masked bool // its values are pseudonyms, or withheld; set by the masking step
+}
+
+// ErrEnough is what a Sink returns to stop a query without failing it.
+var ErrEnough = errors.New("enough rows")
+
+// Sink receives one result: Begin once, then each row. It may change a row, but must copy one that it keeps.
+type Sink interface {
+	Begin(columns []Column) error
+	Row(row []Value) error
+}
+
+// Table is a Sink that keeps a result in memory.
+type Table struct {
+	Limit     int // rows to keep; 0 keeps all
+	Columns   []Column
+	Rows      [][]Value
+	Truncated bool // there was a row past the limit
+}
+
+// Begin implements Sink.
+func (t *Table) Begin(columns []Column) error {
+	t.Columns = columns
+	return nil
+}
+
+// Row implements Sink.
+func (t *Table) Row(row []Value) error {
+	if t.Limit > 0 && len(t.Rows) == t.Limit {
+		t.Truncated = true
+		return ErrEnough
+	}
+	t.Rows = append(t.Rows, append([]Value(nil), row...))
+	return nil
+}
+
+// Parameter is a typed value for an @name in a query.
+type Parameter struct {
+	Name  string // without the @
+	Type  Type
+	Value Value // in the form that a column of that type has
+	// Text is the string that the caller sent when it named no type. Where that string looked like a date or a
+	// GUID and so got such a Type, it is sent as text after all if it meets a text column.
+	Text string
+	// Masked is the caller's word on whether the value is a pseudonym; nil when it gave none.
+	Masked *bool
+}
+
+// TextParameter returns an nvarchar parameter. Its declared length is the longest that fits, so that plans are reused.
+func TextParameter(name, text string) Parameter {
+	t := Type{Base: NVarChar, Length: 4000}
+	if len(text) > 4000 {
+		t.Length = Max
+	}
+	return Parameter{Name: name, Type: t, Value: OfText(text), Text: text}
+}
