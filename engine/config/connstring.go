@@ -1,0 +1,161 @@
+package config
+
+import (
+	"errors"
+	"fmt"
+	"strings"
+
+	"sqltoai/engine/fault"
+	"sqltoai/engine/spell"
+)
+
+// The errors in this file continue a sentence that starts with where the string came from. None quotes a value.
+
+// pair is one setting of a connection string, before variables are expanded.
+type pair struct{ key, value string }
+
+// ParseConnectionString reads a string in ADO.NET or URL form, expanding variables in its values.
+func ParseConnectionString(text string) (*Connection, error) {
+	connection, err := parseConnectionString(text)
+	if err != nil {
+		return nil, fault.New(fault.BadArgument, "The connection string %v", err)
+	}
+	return connection, nil
+}
+
+func parseConnectionString(text string) (*Connection, error) {
+	d := newDraft()
+	if err := d.addString(text); err != nil {
+		return nil, err
+	}
+	return d.finish("")
+}
+
+func (d *draft) addString(text string) (err error) {
+	text = strings.TrimSpace(text)
+	_, length := variableAt(text)
+	expanded := length > 0 && length == len(text)
+	if expanded { // one variable holds the whole string
+		if text, err = expand(text, strictly); err != nil {
+			return err
+		}
+	}
+	scheme, rest, isURL := strings.Cut(strings.TrimSpace(text), "://")
+	var pairs []pair
+	if isURL = isURL && !strings.Contains(scheme, "="); isURL {
+		pairs, err = splitURL(scheme, rest)
+	} else {
+		pairs, err = splitADO(text)
+	}
+	if err != nil {
+		return err
+	}
+	afterPassword := false
+	for _, p := range pairs {
+		s := findSetting(p.key)
+		if s == nil {
+			return unknownKey(p.key, afterPassword)
+		}
+		afterPassword = s.key == "password"
+		how := s.expansion()
+		if isURL {
+			how = inURL
+		}
+		if isURL || !expanded {
+			p.value, err = expand(p.value, how)
+		}
+		if err == nil {
+			err = s.set(d, p.value)
+		}
+		if err != nil {
+			return fmt.Errorf("has a setting %s that %w", strings.TrimSpace(p.key), err)
+		}
+	}
+	return nil
+}
+
+const quoteAdvice = `A value with a semicolon goes in quotes: Password="a;b".`
+
+// unknownKey does not quote what follows a password, since it may be the password's own tail.
+func unknownKey(key string, afterPassword bool) error {
+	hint := "Remove it."
+	if nearest := spell.Nearest(key, settingNames()); nearest != "" {
+		hint = "Did you mean " + nearest + "?"
+	}
+	if afterPassword {
+		return fmt.Errorf("has an unknown setting right after the password. %s %s", hint, quoteAdvice)
+	}
+	if strings.ContainsAny(key, ":@/") { // a URL without its scheme
+		return errors.New("must look like Server=host;User Id=name;Password=... or sqlserver://name:password@host.")
+	}
+	return fmt.Errorf("has the unknown setting %.40q. %s", key, hint)
+}
+
+// splitADO follows SqlClient: a value is quoted only if it starts with a quote, which it doubles to hold one.
+func splitADO(text string) ([]pair, error) {
+	var pairs []pair
+	for {
+		if text = strings.TrimLeft(text, "; \t\r\n"); text == "" {
+			return pairs, nil
+		}
+		key, rest, found := strings.Cut(text, "=")
+		if !found || strings.Contains(key, ";") {
+			return nil, fmt.Errorf("has a part without =, part %d. Write Key=Value;Key=Value. %s", len(pairs)+1, quoteAdvice)
+		}
+		value, rest, ok := cutValue(strings.TrimLeft(rest, " \t\r\n"))
+		if !ok {
+			return nil, fmt.Errorf("has a misplaced quote in part %d. Close the quote before the semicolon, and double a quote inside it.", len(pairs)+1)
+		}
+		pairs, text = append(pairs, pair{strings.TrimSpace(key), value}), rest
+	}
+}
+
+func cutValue(text string) (value, rest string, ok bool) {
+	if text == "" || text[0] != '"' && text[0] != '\'' {
+		value, rest, _ = strings.Cut(text, ";")
+		return strings.TrimSpace(value), rest, true
+	}
+	quote := text[:1]
+	for i := 1; i < len(text); i++ {
+		if text[i] != quote[0] {
+			continue
+		}
+		if strings.HasPrefix(text[i+1:], quote) {
+			i++
+			continue
+		}
+		after, rest, _ := strings.Cut(text[i+1:], ";")
+		return strings.ReplaceAll(text[1:i], quote+quote, quote), rest, strings.TrimSpace(after) == ""
+	}
+	return "", "", false
+}
+
+// splitURL reads user:password@host:port/instance?key=value, as go-mssqldb does. It does not use net/url, which
+// refuses variables and quotes the password in its errors.
+func splitURL(scheme, text string) ([]pair, error) {
+	if !strings.EqualFold(scheme, "sqlserver") && !strings.EqualFold(scheme, "mssql") {
+		return nil, errors.New("must start with sqlserver:// or have the form Server=host;User Id=name;Password=...")
+	}
+	var pairs []pair
+	text, query, _ := strings.Cut(text, "?")
+	if at := strings.LastIndexByte(text, '@'); at >= 0 {
+		user, password, _ := strings.Cut(text[:at], ":")
+		pairs, text = []pair{{"password", password}, {"user", user}}, text[at+1:]
+	}
+	host, instance, _ := strings.Cut(text, "/")
+	pairs = append(pairs, pair{"host", host})
+	if instance = strings.Trim(instance, "/"); instance != "" {
+		pairs = append(pairs, pair{"instance", instance})
+	}
+	for part := range strings.SplitSeq(strings.ReplaceAll(query, "+", "%20"), "&") {
+		key, value, found := strings.Cut(part, "=")
+		if part == "" {
+			continue
+		}
+		if !found || strings.Contains(value, "@") && findSetting(strings.ReplaceAll(key, "%20", " ")) == nil {
+			return nil, errors.New("has an unreadable part after the ?. Write key=value&key=value, and ? or & in a password as %3F or %26.")
+		}
+		pairs = append(pairs, pair{strings.ReplaceAll(key, "%20", " "), value})
+	}
+	return pairs, nil
+}
