@@ -1,0 +1,187 @@
+package catalog
+
+import (
+	"bytes"
+	"context"
+	"strings"
+	"sync"
+	"time"
+)
+
+const (
+	maxCachedNames = 4096            // past this, the names looked up so far are forgotten
+	missLifetime   = 2 * time.Second // an object that someone has just created shows up this soon
+	maxLoadTime    = 5 * time.Minute // a load outlives the caller that began it, but not this
+)
+
+// Cache keeps what a Source read for a time. It is safe for concurrent use.
+type Cache struct {
+	source Source
+	ttl    time.Duration
+
+	lifetime context.Context
+	stop     context.CancelFunc
+	loads    sync.WaitGroup
+
+	mu     sync.Mutex
+	full   *load[*Catalog] // finished without an error, or nil
+	coming *load[*Catalog] // under way, or nil
+	named  map[string]*load[*Schema]
+}
+
+// load is one read of the source, shared by all who wait for it. Its age counts from when it began.
+type load[T any] struct {
+	began  time.Time
+	done   chan struct{}
+	result T
+	err    error
+}
+
+func (l *load[T]) wait(ctx context.Context) (result T, err error) {
+	select {
+	case <-l.done:
+		return l.result, l.err
+	case <-ctx.Done():
+		return result, ctx.Err()
+	}
+}
+
+// NewCache returns an empty cache. With a ttl of zero, every call reads the source.
+func NewCache(source Source, ttl time.Duration) *Cache {
+	lifetime, stop := context.WithCancel(context.Background())
+	return &Cache{source: source, ttl: ttl, lifetime: lifetime, stop: stop, named: map[string]*load[*Schema]{}}
+}
+
+// Named returns the objects of every schema that have this bare name, ignoring case; there may be none.
+// What it returns is never older than the ttl, and it never waits for the whole catalog.
+func (c *Cache) Named(ctx context.Context, name string) (*Schema, error) {
+	var buffer [foldBufferSize]byte
+	key := appendFolded(buffer[:0], name)
+
+	c.mu.Lock()
+	if c.full != nil && time.Since(c.full.began) < c.ttl && !mayBeSystemName(key) {
+		if found := c.full.result.named[string(key)]; found != nil {
+			c.mu.Unlock()
+			return found, nil
+		}
+	}
+	l := c.named[string(key)]
+	if l == nil || !c.usable(l) {
+		l = c.loadNamed(string(key), name)
+	}
+	c.mu.Unlock()
+	return l.wait(ctx)
+}
+
+func (c *Cache) usable(l *load[*Schema]) bool {
+	age := time.Since(l.began)
+	select {
+	case <-l.done:
+		return l.err == nil && age < c.ttl && (len(l.result.Objects) > 0 || age < missLifetime)
+	default:
+		return age < c.ttl
+	}
+}
+
+func (c *Cache) loadNamed(key, name string) *load[*Schema] {
+	if len(c.named) >= maxCachedNames {
+		clear(c.named)
+	}
+	name = strings.Clone(name) // it may be a slice of a long query
+	l := begin(c, func(ctx context.Context, l *load[*Schema]) { l.result, l.err = c.source.LoadNamed(ctx, name) })
+	c.named[key] = l
+	return l
+}
+
+// All returns the whole catalog. Only the first call waits for it: once it is older than the ttl, callers get
+// the old one while a new one is read. If that fails, the next caller waits again and so learns why.
+func (c *Cache) All(ctx context.Context) (*Catalog, error) {
+	c.mu.Lock()
+	full := c.full
+	if c.coming == nil && (full == nil || time.Since(full.began) >= c.ttl) {
+		c.loadAll()
+	}
+	coming := c.coming
+	c.mu.Unlock()
+	if full != nil && c.ttl > 0 {
+		return full.result, nil
+	}
+	return coming.wait(ctx)
+}
+
+// Loaded returns the whole catalog if it is at hand and no older than the ttl, and otherwise nil.
+func (c *Cache) Loaded() *Catalog {
+	c.mu.Lock()
+	defer c.mu.Unlock()
+	if c.full == nil || time.Since(c.full.began) >= c.ttl {
+		return nil
+	}
+	return c.full.result
+}
+
+func (c *Cache) loadAll() {
+	previous := c.full
+	c.coming = begin(c, func(ctx context.Context, l *load[*Catalog]) {
+		var schema *Schema
+		if schema, l.err = c.source.LoadAll(ctx); l.err == nil {
+			l.result = New(schema)
+			if previous != nil && c.ttl > 0 {
+				l.result.deriveLike(previous.result)
+			}
+		}
+		c.mu.Lock()
+		defer c.mu.Unlock()
+		if c.coming != l {
+			return // invalidated meanwhile
+		}
+		c.coming, c.full = nil, nil
+		if l.err == nil {
+			c.full = l
+		}
+	})
+}
+
+// begin starts a load. The caller holds the lock.
+func begin[T any](c *Cache, read func(context.Context, *load[T])) *load[T] {
+	l := &load[T]{began: time.Now(), done: make(chan struct{})}
+	if l.err = c.lifetime.Err(); l.err != nil {
+		close(l.done)
+		return l
+	}
+	c.loads.Go(func() {
+		defer close(l.done)
+		ctx, cancel := context.WithTimeout(c.lifetime, maxLoadTime)
+		defer cancel()
+		read(ctx, l)
+	})
+	return l
+}
+
+// Invalidate forgets everything, loads under way included, so that later calls see a change made before it.
+func (c *Cache) Invalidate() {
+	c.mu.Lock()
+	defer c.mu.Unlock()
+	c.full, c.coming = nil, nil
+	clear(c.named)
+}
+
+// Close stops the loads under way and waits for them, so that the source can be closed.
+func (c *Cache) Close() {
+	c.mu.Lock()
+	c.stop()
+	c.mu.Unlock()
+	c.loads.Wait()
+}
+
+// mayBeSystemName reports whether a system object may have this folded name. The whole catalog holds only the
+// user's objects, and a user's table Messages must not hide sys.messages.
+func mayBeSystemName(key []byte) bool {
+	switch string(key) {
+	case "assemblies", "certificates", "columns", "configurations", "credentials", "databases", "domains",
+		"endpoints", "events", "filegroups", "filetables", "indexes", "messages", "objects", "parameters",
+		"partitions", "periods", "procedures", "routes", "routines", "schemas", "schemata", "sequences", "servers",
+		"services", "stats", "synonyms", "tables", "traces", "triggers", "types", "views":
+		return true
+	}
+	return bytes.HasPrefix(key, []byte("sys")) || bytes.ContainsRune(key, '_') && !bytes.ContainsAny(key, " $")
+}
