@@ -71,27 +71,33 @@ func (c *Catalog) Find(schema, name string) *Object {
 const nearestCount = 5
 
 // Nearest returns the few objects that a mistyped bare name may have meant, best first, as a query would name them.
+// A name need not give the company; one that does is compared within it.
 func (c *Catalog) Nearest(name string) []string {
-	names := make([]string, len(c.Objects))
-	for i, object := range c.Objects {
-		names[i] = object.Name
+	wantedCompany, wanted := splitCompany(name)
+	var bases []string
+	objects := map[string][]*Object{}
+	for _, object := range c.Objects {
+		company, base := c.Company(object.Name)
+		switch {
+		case objects[base] == nil:
+			bases = append(bases, base)
+			fallthrough
+		case !strings.EqualFold(company, wantedCompany):
+			objects[base] = append(objects[base], object)
+		default:
+			objects[base] = slices.Insert(objects[base], 0, object)
+		}
 	}
 	var nearest []string
-	for _, near := range plain.Nearest(name, names, nearestCount) {
-		for _, object := range c.Named(near) {
-			if object.Name == near && len(nearest) < nearestCount {
-				nearest = append(nearest, object.FullName())
+	for _, base := range slices.Concat(plain.Nearest(name, bases, nearestCount), plain.Nearest(wanted, bases, nearestCount)) {
+		for _, object := range objects[base] {
+			if full := object.FullName(); len(nearest) < nearestCount && !slices.Contains(nearest, full) {
+				nearest = append(nearest, full)
 			}
 		}
 	}
 	return nearest
 }
-
-// FullName returns the object's name with its schema, as a query would write it.
-func (o *Object) FullName() string { return Quote(o.Schema) + "." + Quote(o.Name) }
-
-// Quote returns a name as a query would write it.
-func Quote(name string) string { return "[" + strings.ReplaceAll(name, "]", "]]") + "]" }
 
 type derivation struct {
 	build func(*Catalog) any

@@ -1,0 +1,85 @@
+package catalog
+
+import (
+	"slices"
+	"strings"
+)
+
+// Company splits the name of an object that an ERP repeats for each company, such as "CRONUS AG$Sales Line".
+// The base also lacks the id of the extension that newer releases append. Other names have no company.
+func (c *Catalog) Company(name string) (company, base string) {
+	company, base = splitCompany(name)
+	if company != "" && !Derived(c, companiesKey{}, findCompanies)[company] {
+		return "", name
+	}
+	return company, base
+}
+
+type companiesKey struct{}
+
+// findCompanies tells a company from a lone name with a $ in it.
+func findCompanies(c *Catalog) map[string]bool {
+	companies := map[string]bool{}
+	firstCompany := map[string]string{}
+	for _, object := range c.Objects {
+		company, base := splitCompany(object.Name)
+		if company == "" {
+			continue
+		}
+		_, companies[company] = companies[company]
+		if first, repeated := firstCompany[base]; repeated {
+			companies[first], companies[company] = true, true
+		} else {
+			firstCompany[base] = company
+		}
+	}
+	return companies
+}
+
+func splitCompany(name string) (company, base string) {
+	const idLength = len("437dbf0e-84ff-417a-965d-ed2bb9650972")
+	if at := len(name) - idLength - 1; at > 0 && name[at] == '$' && strings.Count(name[at:], "-") == 4 &&
+		strings.Trim(name[at+1:], "0123456789abcdefABCDEF-") == "" {
+		name = name[:at]
+	}
+	if company, base, _ = strings.Cut(name, "$"); company == "" || base == "" {
+		return "", name
+	}
+	return company, base
+}
+
+// Family is an object and its copies in other companies, which have the same kind and column names.
+type Family struct {
+	Base   string
+	Copies []*Object // in the catalog's order, and never empty
+}
+
+// Families returns the objects with their copies folded, in the order of their first copies.
+func (c *Catalog) Families() []Family { return Derived(c, familiesKey{}, findFamilies) }
+
+type familiesKey struct{}
+
+func findFamilies(c *Catalog) []Family {
+	type key struct {
+		schema, unprefixed string
+		kind               Kind
+	}
+	families := make([]Family, 0, len(c.Objects))
+	places := map[key]int{}
+	for i, object := range c.Objects {
+		company, base := c.Company(object.Name)
+		if company != "" {
+			k := key{object.Schema, object.Name[len(company):], object.Kind}
+			place, seen := places[k]
+			if seen && slices.EqualFunc(families[place].Copies[0].Columns, object.Columns, sameName) {
+				families[place].Copies = append(families[place].Copies, object)
+				continue
+			}
+			places[k] = len(families)
+		}
+		families = append(families, Family{Base: base, Copies: c.Objects[i : i+1 : i+1]})
+	}
+	return slices.Clone(families)
+}
+
+func sameName(a, b Column) bool { return a.Name == b.Name }

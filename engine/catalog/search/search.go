@@ -1,0 +1,338 @@
+package search
+
+import (
+	"cmp"
+	"math"
+	"slices"
+	"strings"
+
+	"sqltoai/engine/catalog"
+	"sqltoai/engine/catalog/words"
+	"sqltoai/engine/fault"
+)
+
+const (
+	maxTermBytes = 512
+	maxTermWords = 32
+)
+
+// Query says what to find.
+type Query struct {
+	Term  string
+	Kinds Kind                       // zero means Any
+	Keep  func(*catalog.Object) bool // nil keeps every object
+	// Offset hits are skipped, and at most Limit returned.
+	Offset, Limit int
+}
+
+// Result is a page of hits, best first.
+type Result struct {
+	Hits  []Hit
+	Total int
+	// Partial says that nothing matches every word of the term.
+	Partial bool
+}
+
+// Hit is a schema, an object or a part of an object.
+type Hit struct {
+	Kind   Kind
+	Name   string
+	Object *catalog.Object   // the object itself, or the one that it is part of; nil for a schema
+	Member int               // of a part: its place in the object's list of such parts
+	Copies []*catalog.Object // the same object in other companies
+	Why    Why
+}
+
+// Why says where the words of the term were found.
+type Why struct {
+	Name, Owner, Description, Definition bool // Owner is the name of the table or schema that the hit is in
+	Typo                                 bool
+	Missing                              []string // the words that were not found
+}
+
+// The worth of a word found outside the hit's own name.
+const (
+	descriptionWorth = 0.62
+	ownerWorth       = 0.6
+	definitionWorth  = 0.35
+)
+
+// run is the state of one search.
+type run struct {
+	*Searcher
+	words   []string
+	weights []float32 // of each word; they add up to 1
+	// slots gives, for each text that matches, where its qualities (one for each word) begin. Slot 0 is all zero.
+	slots     []int32
+	qualities []quality
+	matched   []textID
+}
+
+type scored struct {
+	entry    int32
+	score    float32
+	complete bool
+}
+
+// Search ranks what matches the term. Where something matches every word, only objects may match fewer.
+func (s *Searcher) Search(q Query) (Result, error) {
+	r, err := s.begin(q.Term)
+	if err != nil {
+		return Result{}, err
+	}
+	keep := s.keeper(q.Keep)
+	kinds := cmp.Or(q.Kinds, Any)
+	size := q.Offset + q.Limit
+	sure, fallback, anyComplete := ranking{size: size}, ranking{size: size}, false
+	r.eachCandidate(func(i int32, e *entry) {
+		if e.kind&kinds == 0 || !keep(e.family) {
+			return
+		}
+		hit := r.score(i, e)
+		anyComplete = anyComplete || hit.complete
+		if hit.score > 0 && (hit.complete || e.kind&Objects != 0 && r.slots[e.name] != 0) {
+			sure.add(hit)
+		}
+		if hit.score > 0 && !anyComplete {
+			fallback.add(hit)
+		}
+	})
+	if !anyComplete {
+		sure = fallback
+	}
+	result := Result{Total: sure.total, Partial: !anyComplete && sure.total > 0}
+	best := sure.sorted()
+	for _, hit := range best[min(q.Offset, len(best)):] {
+		result.Hits = append(result.Hits, r.hit(&s.entries[hit.entry], q))
+	}
+	return result, nil
+}
+
+func (s *Searcher) begin(term string) (*run, error) {
+	if len(term) > maxTermBytes {
+		return nil, fault.New(fault.OverLimit, "search_term is longer than %d bytes. Search for a few words.", maxTermBytes)
+	}
+	_, base := s.catalog.Company(strings.Trim(term[strings.LastIndex(term, ".[")+1:], "[]"))
+	if !strings.Contains(term, "$") {
+		base = term
+	}
+	r := &run{Searcher: s, words: s.termWords(base), slots: make([]int32, len(s.lengths))}
+	switch {
+	case len(r.words) == 0:
+		return nil, fault.New(fault.BadArgument, "search_term has no letter or digit. Give a word, or list everything with sql_list_tables.")
+	case len(r.words) > maxTermWords:
+		return nil, fault.New(fault.OverLimit, "search_term has more than %d words. Search for a few.", maxTermWords)
+	}
+	r.qualities = make([]quality, len(r.words))
+	var sum float32
+	for i, wanted := range r.words {
+		texts := 0
+		for _, match := range s.matches(wanted) {
+			texts += len(match.word.texts)
+			r.note(i, match)
+		}
+		// A rare word says more than a common one.
+		r.weights = append(r.weights, float32(2+math.Log(float64(1+len(s.lengths))/float64(1+min(texts, len(s.lengths))))))
+		sum += r.weights[i]
+	}
+	for i := range r.weights {
+		r.weights[i] /= sum
+	}
+	return r, nil
+}
+
+func (r *run) note(word int, match wordMatch) {
+	for _, text := range match.word.texts {
+		if r.slots[text] == 0 {
+			r.slots[text] = int32(len(r.qualities))
+			r.qualities = append(r.qualities, make([]quality, len(r.words))...)
+			r.matched = append(r.matched, text)
+		}
+		q := &r.qualities[int(r.slots[text])+word]
+		*q = max(*q, match.quality)
+	}
+}
+
+// keeper asks keep at most once about each family.
+func (s *Searcher) keeper(keep func(*catalog.Object) bool) func(family int32) bool {
+	if keep == nil {
+		return func(int32) bool { return true }
+	}
+	asked, kept := make([]bool, len(s.families)), make([]bool, len(s.families))
+	return func(family int32) bool {
+		if family >= 0 && !asked[family] {
+			asked[family], kept[family] = true, slices.ContainsFunc(s.families[family].Copies, keep)
+		}
+		return family >= 0 && kept[family]
+	}
+}
+
+// eachCandidate visits once each entry that has a matching text.
+func (r *run) eachCandidate(visit func(int32, *entry)) {
+	for _, text := range r.matched {
+		previous := int32(-1)
+		for _, i := range r.users[r.firstUser[text]:r.firstUser[text+1]] {
+			e, first := &r.entries[i], r.entries[i].definition
+			if r.slots[e.name] != 0 {
+				first = e.name
+			} else if r.slots[e.description] != 0 {
+				first = e.description
+			}
+			if first == text && i != previous {
+				visit(i, e)
+			}
+			previous = i
+		}
+	}
+}
+
+// found returns how well one word of the term is found in each text of an entry. Prose and code hold so many
+// words that only the closer matches count there.
+func (r *run) found(e *entry, word int) (name, owner, description, definition quality) {
+	in := func(text textID) quality { return r.qualities[int(r.slots[text])+word] }
+	name, owner, description, definition = in(e.name), in(e.context), in(e.description), in(e.definition)
+	if description == abbreviated {
+		description = 0
+	}
+	if definition < begun {
+		definition = 0
+	}
+	return name, owner, description, definition
+}
+
+func (r *run) score(i int32, e *entry) scored {
+	var coverage, named float32
+	complete, own := true, false
+	for word, weight := range r.weights {
+		name, owner, description, definition := r.found(e, word)
+		best := max(float32(name), ownerWorth*float32(owner), descriptionWorth*float32(description), definitionWorth*float32(definition))
+		coverage += weight * best
+		complete = complete && best > 0
+		own = own || name|description|definition != 0
+		if name > 0 {
+			named++
+		}
+	}
+	if !own {
+		return scored{}
+	}
+	// A name that says nothing else is the better match.
+	score := coverage * (0.62 + 0.38*min(1, named/float32(max(1, r.lengths[e.name])))) * worthOf(e.kind)
+	if e.family >= 0 {
+		score *= r.standing[e.family]
+	}
+	if !complete {
+		score *= 0.75
+	}
+	return scored{i, score, complete}
+}
+
+func worthOf(kind Kind) float32 {
+	switch kind {
+	case Table:
+		return 1
+	case View, Synonym:
+		return 0.94
+	case Procedure, Function, Schema:
+		return 0.88
+	case Trigger, Column:
+		return 0.68
+	}
+	return 0.4
+}
+
+func (r *run) hit(e *entry, q Query) Hit {
+	hit := Hit{Kind: e.kind, Member: int(e.member), Why: r.why(e)}
+	if e.kind == Schema {
+		hit.Name = r.catalog.Schemas[e.member]
+		return hit
+	}
+	copies := slices.Clone(r.families[e.family].Copies)
+	if q.Keep != nil {
+		copies = slices.DeleteFunc(copies, func(o *catalog.Object) bool { return !q.Keep(o) })
+	}
+	// Copies have the same columns, but their other parts are only known to match in the first.
+	hit.Object = r.families[e.family].Copies[0]
+	if e.kind&(Objects|Column) != 0 {
+		hit.Object = r.preferred(copies, q.Term)
+	}
+	hit.Copies = slices.DeleteFunc(copies, func(o *catalog.Object) bool { return o == hit.Object })
+	switch o := hit.Object; e.kind {
+	case Column:
+		hit.Name = o.Columns[e.member].Name
+	case Index, Key:
+		hit.Name = o.Indexes[e.member].Name
+	case ForeignKey:
+		hit.Name = o.ForeignKeys[e.member].Name
+	case Check:
+		hit.Name = o.Checks[e.member].Name
+	case Trigger:
+		hit.Name = o.Triggers[e.member].Name
+	default:
+		hit.Name = o.Name
+	}
+	return hit
+}
+
+// preferred returns the copy in the company that the term names, or else the one with the most rows.
+func (r *run) preferred(copies []*catalog.Object, term string) *catalog.Object {
+	if len(copies) == 1 {
+		return copies[0]
+	}
+	termWords := words.Split(term)
+	named := func(o *catalog.Object) (count int) {
+		company, _ := r.catalog.Company(o.Name)
+		for word := range words.Spans(company) {
+			if slices.Contains(termWords, words.Fold(word)) {
+				count++
+			}
+		}
+		return count
+	}
+	return slices.MaxFunc(copies, func(a, b *catalog.Object) int {
+		return cmp.Or(cmp.Compare(named(a), named(b)), cmp.Compare(a.RowCount, b.RowCount))
+	})
+}
+
+func (r *run) why(e *entry) (why Why) {
+	for i, word := range r.words {
+		name, owner, description, definition := r.found(e, i)
+		switch {
+		case name > 0:
+			why.Name = true
+		case description > 0:
+			why.Description = true
+		case owner > 0:
+			why.Owner = true
+		case definition > 0:
+			why.Definition = true
+		default:
+			why.Missing = append(why.Missing, word)
+		}
+		why.Typo = why.Typo || cmp.Or(name, description, owner) == mistyped
+	}
+	return why
+}
+
+// ranking keeps the best hits of those that it is given, and counts them all.
+type ranking struct {
+	size, total int
+	best        []scored
+	floor       float32
+}
+
+func (k *ranking) add(hit scored) {
+	k.total++
+	if hit.score < k.floor || k.size == 0 {
+		return
+	}
+	if k.best = append(k.best, hit); len(k.best) >= 2*k.size+64 {
+		k.best = k.sorted()
+		k.floor = k.best[k.size-1].score
+	}
+}
+
+func (k *ranking) sorted() []scored {
+	slices.SortFunc(k.best, func(a, b scored) int { return cmp.Or(cmp.Compare(b.score, a.score), cmp.Compare(a.entry, b.entry)) })
+	return k.best[:min(k.size, len(k.best))]
+}
