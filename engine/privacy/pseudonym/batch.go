@@ -1,0 +1,151 @@
+package pseudonym
+
+import (
+	"crypto/hmac"
+	"crypto/sha256"
+	"encoding/binary"
+	"encoding/hex"
+	"hash"
+	"strings"
+
+	"github.com/cespare/xxhash/v2"
+
+	"sqltoai/engine/config"
+	"sqltoai/engine/fault"
+	"sqltoai/engine/value"
+)
+
+// A long result repeats short values. A batch that has masked cacheAfter values keeps the latest ones.
+const (
+	cacheAfter    = 512
+	cacheSlots    = 1024
+	maxCachedText = 64
+)
+
+// Batch masks the values of one result, on one goroutine. NULL stays NULL and empty text stays empty.
+type Batch struct {
+	masker    *Masker
+	failure   *fault.Error // the masker's, when the batch began
+	scrambler scrambler
+	hash      hash.Hash
+	seals     map[string]hash.Hash
+	in, out   []byte
+	count     int
+	cache     *[cacheSlots]cached
+}
+
+type cached struct {
+	original, pseudonym value.Value
+	base                value.Base
+	searchable          bool
+}
+
+// Batch starts a result.
+func (m *Masker) Batch() *Batch {
+	m.mu.Lock()
+	defer m.mu.Unlock()
+	return &Batch{masker: m, failure: m.failure, scrambler: scrambler{feistel: feistel{aes: m.aes}}}
+}
+
+// Whole returns the pseudonym of a value, and records it for Resolve. searchable says that it is from a filterable column.
+func (b *Batch) Whole(v value.Value, t value.Type, searchable bool) value.Value {
+	slot := b.slot(v)
+	if slot != nil && slot.original == v && slot.base == t.Base && slot.searchable == searchable {
+		return slot.pseudonym
+	}
+	pseudonym, check, replaced := b.mask(v, t)
+	if replaced {
+		seen := sighting{fingerprintOf(b.out), markOf(check)}
+		if searchable {
+			seen.mark |= searchableFlag
+		}
+		b.masker.remember(seen, v, t)
+	}
+	if slot != nil {
+		*slot = cached{v, pseudonym, t.Base, searchable}
+	}
+	return pseudonym
+}
+
+// slot returns where v would be cached, or nil.
+func (b *Batch) slot(v value.Value) *cached {
+	if b.count++; b.count == cacheAfter {
+		b.cache = new([cacheSlots]cached)
+	}
+	if b.cache == nil || v.Form() != value.TextForm || len(v.String()) > maxCachedText {
+		return nil
+	}
+	return &b.cache[xxhash.Sum64String(v.String())%cacheSlots]
+}
+
+// Part returns the pseudonym that Whole would, without recording it.
+func (b *Batch) Part(v value.Value, t value.Type) value.Value {
+	pseudonym, _, _ := b.mask(v, t)
+	return pseudonym
+}
+
+// Seal returns a token that is never resolved. It is equal for equal values of one domain, and unrelated to any other.
+func (b *Batch) Seal(domain string, v value.Value) value.Value {
+	if v.IsNull() || v == value.OfText("") {
+		return v
+	}
+	mac := b.seals[domain]
+	if mac == nil {
+		if b.seals == nil {
+			b.seals = map[string]hash.Hash{}
+		}
+		mac = hmac.New(sha256.New, b.masker.sealKey.derive(domain))
+		b.seals[domain] = mac
+	}
+	b.writeToken(sealedMark, b.sum(mac, v))
+	return value.OfText(string(b.out))
+}
+
+// Close makes sure that other processes will know the batch's pseudonyms. Show none of them before it has succeeded.
+// It may be called again after more values, and touches no file when nothing is new.
+func (b *Batch) Close() error {
+	if failure := b.masker.flush(); failure != b.failure {
+		return failure
+	}
+	return nil
+}
+
+// mask leaves the pseudonym in b.out too, unless nothing was replaced.
+func (b *Batch) mask(v value.Value, t value.Type) (pseudonym value.Value, check uint32, replaced bool) {
+	if v.IsNull() || v == value.OfText("") {
+		return v, 0, false
+	}
+	text := v.Form() == value.TextForm && (t.IsText() || t.Base == value.Unknown)
+	if text && b.masker.mode == config.Scramble {
+		if b.out, check, replaced = b.scrambler.scramble(b.out[:0], v.String()); !replaced {
+			return v, 0, false
+		}
+		return value.OfText(string(b.out)), check, true
+	}
+	if text && strings.TrimRight(v.String(), " ") == "" {
+		return value.OfText(""), 0, false // which it equals; only scrambling may show a length
+	}
+	if b.hash == nil {
+		b.hash = hmac.New(sha256.New, b.masker.hashKey)
+	}
+	sum := b.sum(b.hash, v)
+	if text && b.masker.mode == config.Hash {
+		b.out = hex.AppendEncode(b.out[:0], sum[:hashBytes])
+	} else {
+		b.writeToken(tokenMark, sum)
+	}
+	return value.OfText(string(b.out)), binary.LittleEndian.Uint32(sum[hashBytes:]), true
+}
+
+func (b *Batch) sum(mac hash.Hash, v value.Value) []byte {
+	b.in = appendCanonical(b.in[:0], v)
+	mac.Reset()
+	mac.Write(b.in)
+	b.in = mac.Sum(b.in[:0])
+	return b.in
+}
+
+func (b *Batch) writeToken(kind string, sum []byte) {
+	out := append(append(b.out[:0], b.masker.prefix...), kind...)
+	b.out = append(hex.AppendEncode(out, sum[:tokenBytes]), b.masker.suffix...)
+}

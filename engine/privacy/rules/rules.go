@@ -1,0 +1,219 @@
+// Package rules decides how a source column is treated: by the owner's rules, or else by its type, label and name.
+package rules
+
+import (
+	"fmt"
+	"strings"
+	"sync"
+
+	"github.com/BurntSushi/toml"
+
+	"sqltoai/engine/catalog"
+	"sqltoai/engine/config"
+	"sqltoai/engine/value"
+)
+
+// Treatment is what happens to a column. A greater one protects more.
+type Treatment uint8
+
+// The treatments.
+const (
+	Visible Treatment = iota
+	Filterable
+	Masked
+)
+
+// Config returns the treatment as the configuration spells it.
+func (t Treatment) Config() config.Treatment {
+	return [...]config.Treatment{config.Visible, config.Filterable, config.Masked}[t]
+}
+
+func (t Treatment) String() string { return string(t.Config()) }
+
+func treatmentOf(spelled config.Treatment) Treatment {
+	switch spelled {
+	case config.Visible:
+		return Visible
+	case config.Filterable:
+		return Filterable
+	}
+	return Masked
+}
+
+// Central is an active row of the central table. Its patterns are as in LIKE, and an empty one matches everything.
+type Central struct {
+	Database, Schema, Table, Column string
+	Anonymize                       bool
+}
+
+// Decision is a column's treatment.
+type Decision struct {
+	Treatment Treatment
+	// Reason completes "The column is masked (or visible) because ...".
+	Reason string
+	// ByRule says that a rule decided. ExactTable and ExactColumn say that it spells out those names.
+	ByRule, ExactTable, ExactColumn bool
+	// Personal says that the column's name or label marks it as personal, whatever the rules say.
+	Personal bool
+}
+
+// The order of a rule's patterns.
+const (
+	databasePart = iota
+	schemaPart
+	tablePart
+	columnPart
+	parts
+)
+
+type rule struct {
+	patterns     [parts]pattern
+	treatment    Treatment
+	origin       string
+	table, field string // the table and column patterns as written
+}
+
+// maxCached bounds the decisions that a Set keeps.
+const maxCached = 50_000
+
+// Set is a fixed set of rules. It is safe for concurrent use.
+type Set struct {
+	// byName files each rule under the one table and the one column that it can match; "" stands for several.
+	byName map[[2]string][]*rule
+
+	mu    sync.RWMutex
+	cache map[question]Decision
+}
+
+type question struct {
+	names     [parts]string
+	base      value.Base
+	sensitive bool
+}
+
+// New returns the set of the configuration's rules and the central table's. Neither kind outranks the other.
+func New(own []config.Rule, central []Central) *Set {
+	s := &Set{byName: map[[2]string][]*rule{}, cache: map[question]Decision{}}
+	for _, r := range own {
+		s.add("rule", globPattern, treatmentOf(r.Treatment), [parts]string{r.Database, r.Schema, r.Table, r.Column})
+	}
+	for _, r := range central {
+		treatment := Visible
+		if r.Anonymize {
+			treatment = Masked
+		}
+		s.add("central rule", likePattern, treatment, [parts]string{r.Database, r.Schema, r.Table, r.Column})
+	}
+	return s
+}
+
+func (s *Set) add(origin string, read func(string) pattern, treatment Treatment, texts [parts]string) {
+	r := &rule{treatment: treatment, origin: origin, table: texts[tablePart], field: texts[columnPart]}
+	for part, text := range texts {
+		r.patterns[part] = read(text)
+	}
+	key := [2]string{r.patterns[tablePart].key(), r.patterns[columnPart].key()}
+	s.byName[key] = append(s.byName[key], r)
+}
+
+// Decide returns the treatment of a column of a table or view.
+func (s *Set) Decide(database, schema, table string, column *catalog.Column) Decision {
+	asked := question{[parts]string{database, schema, table, column.Name}, column.Type.Base, column.Sensitive}
+	s.mu.RLock()
+	decision, known := s.cache[asked]
+	s.mu.RUnlock()
+	if known {
+		return decision
+	}
+	decision = byDefault(table, column)
+	if winner, scores := s.winner(asked.names); winner != nil {
+		decision = Decision{
+			Treatment: winner.treatment, Personal: decision.Personal, ByRule: true,
+			Reason:     fmt.Sprintf("the %s for %s.%s says so", winner.origin, winner.table, winner.field),
+			ExactTable: scores[tablePart] == exactScore, ExactColumn: scores[columnPart] == exactScore,
+		}
+	}
+	s.mu.Lock()
+	defer s.mu.Unlock()
+	if len(s.cache) >= maxCached {
+		clear(s.cache)
+	}
+	s.cache[asked] = decision
+	return decision
+}
+
+type scores [parts]int
+
+// outranks reports whether a equals or beats b on every score, and beats it on one.
+func (a scores) outranks(b scores) bool {
+	for part := range a {
+		if a[part] < b[part] {
+			return false
+		}
+	}
+	return a != b
+}
+
+// closer orders rules of equal treatment, so that the one reported does not depend on their order.
+func (a scores) closer(b scores) bool {
+	for part := columnPart; part >= 0; part-- {
+		if a[part] != b[part] {
+			return a[part] > b[part]
+		}
+	}
+	return false
+}
+
+// winner returns the most protective of the matching rules that no other outranks, or nil.
+func (s *Set) winner(names [parts]string) (best *rule, bestScores scores) {
+	matching := s.matching(names)
+	for candidate, r := range matching {
+		outranked := false
+		for other := range matching {
+			outranked = outranked || other.outranks(candidate)
+		}
+		if !outranked && (best == nil || r.treatment > best.treatment || r.treatment == best.treatment && candidate.closer(bestScores)) {
+			best, bestScores = r, candidate
+		}
+	}
+	return best, bestScores
+}
+
+// matching returns the most protective matching rule for each combination of scores, of which there are at most 81.
+func (s *Set) matching(names [parts]string) map[scores]*rule {
+	if len(s.byName) == 0 {
+		return nil
+	}
+	for part := range names {
+		names[part] = strings.ToLower(names[part])
+	}
+	found := map[scores]*rule{}
+	table, column := names[tablePart], names[columnPart]
+	for _, key := range [...][2]string{{table, column}, {table, ""}, {"", column}, {"", ""}} {
+		for _, r := range s.byName[key] {
+			if fit, matches := r.score(names); matches && (found[fit] == nil || r.treatment > found[fit].treatment) {
+				found[fit] = r
+			}
+		}
+	}
+	return found
+}
+
+func (r *rule) score(names [parts]string) (fit scores, matches bool) {
+	for part := columnPart; part >= 0; part-- {
+		if fit[part], matches = r.patterns[part].score(names[part]); !matches {
+			return fit, false
+		}
+	}
+	return fit, true
+}
+
+// Snippet returns the lines that give a column a treatment when added to the configuration. table has no schema.
+func Snippet(table, column string, treatment Treatment) string {
+	body, _ := toml.Marshal(struct { // strings always encode
+		Table     string `toml:"table"`
+		Column    string `toml:"column"`
+		Treatment string `toml:"treatment"`
+	}{table, column, treatment.String()})
+	return "[[anonymizer.rules]]\n" + strings.TrimSpace(string(body))
+}
