@@ -1,0 +1,73 @@
+package plan
+
+import (
+	"slices"
+	"strings"
+)
+
+// Index describes an index to create. Names have no brackets. Database and Schema may be empty.
+type Index struct {
+	Database, Schema, Table       string
+	Equality, Inequality, Include []string
+}
+
+// CreateStatement returns a runnable CREATE INDEX, with every name bracketed and no column named twice.
+func (x Index) CreateStatement() string {
+	keys := x.keys()
+	table := quote(x.Table)
+	if x.Schema != "" {
+		table = quote(x.Schema) + "." + table
+		if x.Database != "" && !strings.HasPrefix(x.Table, "#") {
+			table = quote(x.Database) + "." + table
+		}
+	}
+	statement := "CREATE INDEX " + quote(indexName(x.Table, keys)) + " ON " + table + " (" + quoteAll(keys) + ")"
+	if include := distinct(keys, x.Include)[len(keys):]; len(include) > 0 {
+		statement += " INCLUDE (" + quoteAll(include) + ")"
+	}
+	return statement + ";"
+}
+
+// Serves reports whether the keys of x allow every seek that those of other allow.
+// The order among the columns that other tests for equality does not matter.
+func (x Index) Serves(other Index) bool {
+	keys, wanted, equal := x.keys(), other.keys(), len(distinct(other.Equality))
+	if x.table() != other.table() || len(keys) < len(wanted) {
+		return false
+	}
+	return len(distinct(keys[:equal], wanted[:equal])) == equal && slices.Equal(keys[equal:len(wanted)], wanted[equal:])
+}
+
+func (x Index) keys() []string { return distinct(x.Equality, x.Inequality) }
+
+func (x Index) table() Object { return Object{Database: x.Database, Schema: x.Schema, Table: x.Table} }
+
+func indexName(table string, keys []string) string {
+	const maxNameBytes = 128 // the server allows as many UTF-16 units, and no character has more units than bytes
+	name := "IX_" + strings.TrimLeft(table, "#@") + "_" + strings.Join(keys, "_")
+	return strings.ToValidUTF8(name[:min(len(name), maxNameBytes)], "")
+}
+
+func quote(name string) string { return "[" + strings.ReplaceAll(name, "]", "]]") + "]" }
+
+func quoteAll(names []string) string {
+	quoted := make([]string, len(names))
+	for i, name := range names {
+		quoted[i] = quote(name)
+	}
+	return strings.Join(quoted, ", ")
+}
+
+// distinct joins lists, keeping the first of each name.
+func distinct(lists ...[]string) (names []string) {
+	seen := map[string]bool{}
+	for _, list := range lists {
+		for _, name := range list {
+			if !seen[name] {
+				seen[name] = true
+				names = append(names, name)
+			}
+		}
+	}
+	return names
+}
