@@ -61,6 +61,9 @@ func (d *draft) addString(text string) (err error) {
 		if isURL {
 			how = inURL
 		}
+		if !afterPassword && holdsPassword(p.value) { // it would be shown as part of a name
+			return fmt.Errorf("has the password inside the setting %s. Is a semicolon missing?", p.key)
+		}
 		if isURL || !expanded {
 			p.value, err = expand(p.value, how)
 		}
@@ -74,6 +77,10 @@ func (d *draft) addString(text string) (err error) {
 	return nil
 }
 
+func holdsPassword(value string) bool {
+	return strings.Contains(fold(value), "password=") || strings.Contains(fold(value), "pwd=")
+}
+
 const quoteAdvice = `A value with a semicolon goes in quotes: Password="a;b".`
 
 // unknownKey does not quote what follows a password, since it may be the password's own tail.
@@ -85,7 +92,8 @@ func unknownKey(key string, afterPassword bool) error {
 	if afterPassword {
 		return fmt.Errorf("has an unknown setting right after the password. %s %s", hint, quoteAdvice)
 	}
-	if strings.ContainsAny(key, ":@/") { // a URL without its scheme
+	// A URL without its scheme, or a password without its equals sign.
+	if strings.ContainsAny(key, ":@/") || strings.HasPrefix(fold(key), "password") || strings.HasPrefix(fold(key), "pwd") {
 		return errors.New("must look like Server=host;User Id=name;Password=... or sqlserver://name:password@host.")
 	}
 	return fmt.Errorf("has the unknown setting %.40q. %s", key, hint)
@@ -147,15 +155,13 @@ func splitURL(scheme, text string) ([]pair, error) {
 	if instance = strings.Trim(instance, "/"); instance != "" {
 		pairs = append(pairs, pair{"instance", instance})
 	}
-	for part := range strings.SplitSeq(strings.ReplaceAll(query, "+", "%20"), "&") {
-		key, value, found := strings.Cut(part, "=")
-		if part == "" {
-			continue
+	for part := range strings.FieldsFuncSeq(query, func(c rune) bool { return c == '&' }) {
+		key, value, found := strings.Cut(strings.ReplaceAll(part, "+", "%20"), "=")
+		// An @ here may end a password that held a ?, so the key is not named.
+		if key = strings.ReplaceAll(key, "%20", " "); !found || findSetting(key) == nil && strings.Contains(query, "@") {
+			return nil, errors.New("has an unreadable part after the ?. Write key=value&key=value, and a ? in a password as %3F.")
 		}
-		if !found || strings.Contains(value, "@") && findSetting(strings.ReplaceAll(key, "%20", " ")) == nil {
-			return nil, errors.New("has an unreadable part after the ?. Write key=value&key=value, and ? or & in a password as %3F or %26.")
-		}
-		pairs = append(pairs, pair{strings.ReplaceAll(key, "%20", " "), value})
+		pairs = append(pairs, pair{key, value})
 	}
 	return pairs, nil
 }

@@ -92,6 +92,9 @@ func (d *draft) setAddress(address string) error {
 		return errors.New("names LocalDB or a pipe, which cannot be reached over TCP. Use SQL Server Express or Developer with TCP/IP on.")
 	}
 	address, port, hasPort := strings.Cut(address, ",")
+	if number, instance, swapped := strings.Cut(port, `\`); swapped {
+		address, port = address+`\`+instance, number
+	}
 	host, instance, _ := strings.Cut(address, `\`)
 	host = strings.TrimSpace(host)
 	if _, err := netip.ParseAddr(strings.Trim(host, "[]")); err != nil && !hasPort {

@@ -2,14 +2,15 @@ package spell
 
 import "testing"
 
-func TestNearest(t *testing.T) {
-	candidates := []string{"query", "requested_row_limit", "object_name", "read_only", "read_only_anonymized", "k"}
+func TestHint(t *testing.T) {
+	candidates := []string{"query", "requested_row_limit"}
 	for word, want := range map[string]string{
-		"qurey": "query", "ObjectName": "object_name", "limit": "requested_row_limit", "readonly": "read_only",
-		"read_only_anonymised": "read_only_anonymized", "sql_query": "query", "banana": "",
+		"qurey":  "Did you mean query?",
+		"limit":  "Did you mean requested_row_limit?",
+		"banana": "Use one of: query, requested_row_limit.",
 	} {
-		if got := Nearest(word, candidates); got != want {
-			t.Errorf("Nearest(%q) = %q, want %q", word, got, want)
+		if got := Hint(word, candidates); got != want {
+			t.Errorf("Hint(%q) = %q, want %q", word, got, want)
 		}
 	}
 }
