@@ -63,6 +63,9 @@ func clipRows(rows [][]value.Value, cellBytes int) [][]value.Value {
 	return clipped
 }
 
+// Shorten returns a value that is cut, if it is long, to what a glance needs.
+func Shorten(cell value.Value) value.Value { return clipRow([]value.Value{cell}, shortCellBytes)[0] }
+
 // clipRow returns a copy of the row in which values longer than cellBytes are cut. Numbers, dates and GUIDs stay whole.
 func clipRow(row []value.Value, cellBytes int) []value.Value {
 	const longestExactBytes = 41 // a decimal of 38 digits

@@ -204,10 +204,11 @@ func (n numeral) spell(scale int) string {
 	return text
 }
 
-// decimalType returns the smallest decimal that keeps the number's digits, or the widest when none does.
-func (n numeral) decimalType() Type {
+// DecimalFor returns the smallest decimal type that keeps the digits of a number, or the widest when none does.
+func DecimalFor(text string) Type {
 	const maxPrecision = 38
-	whole := min(len(n.whole), maxPrecision)
-	scale := min(len(n.fraction), maxPrecision-whole)
+	number, _ := readNumeral(strings.TrimSpace(text))
+	whole := min(len(number.whole), maxPrecision)
+	scale := min(len(number.fraction), maxPrecision-whole)
 	return Type{Base: Decimal, Precision: uint8(max(whole+scale, 1)), Scale: uint8(scale)}
 }

@@ -175,8 +175,7 @@ func (g given) inferred() (Parameter, error) {
 	case '[', '{':
 		return Parameter{}, errNotScalar
 	}
-	number, _ := readNumeral(g.text)
-	types := []Type{number.decimalType()}
+	types := []Type{DecimalFor(g.text)}
 	switch {
 	case strings.ContainsAny(g.text, "eE"):
 		types = append(types, Type{Base: Float})
@@ -214,9 +213,7 @@ func declaredType(dbType, text string) (Type, error) {
 	}
 	switch t.Base {
 	case Decimal:
-		if number, ok := readNumeral(strings.TrimSpace(text)); ok {
-			t = number.decimalType()
-		}
+		t = DecimalFor(text)
 	case Char, NChar:
 		t.Length = int32(min(max(lengthIn(text, t), 1), int(t.LongestLength())))
 	case VarChar, NVarChar, VarBinary:
