@@ -47,14 +47,15 @@ func (o ReplyOptions) room(reply any) int {
 	if o.MaxBytes == 0 {
 		return math.MaxInt
 	}
-	return o.MaxBytes - len(marshal(reply))
+	return o.MaxBytes - len(Marshal(reply))
 }
 
-func marshal(reply any) string {
+// Marshal returns a reply as one line of JSON. The reply holds only numbers, strings and valid JSON.
+func Marshal(reply any) string {
 	var text bytes.Buffer
 	encoder := json.NewEncoder(&text)
 	encoder.SetEscapeHTML(false)
-	_ = encoder.Encode(reply) // it holds only numbers, strings and JSON that we wrote
+	_ = encoder.Encode(reply)
 	return text.String()
 }
 
@@ -83,7 +84,7 @@ func (s *Stored) Describe(options ReplyOptions) (string, error) {
 	preview := rowList{room: options.room(summary), limit: options.MaxRows}
 	err := s.each(0, func(row []value.Value, _ span) error { return preview.add(clipRow(row, shortCellBytes)) })
 	summary.PreviewRows = preview.json()
-	return marshal(summary), err
+	return Marshal(summary), err
 }
 
 // Page returns the reply that holds as many rows from offset on as fit. A row that is too large for any page comes
@@ -112,7 +113,7 @@ func (s *Stored) Page(offset int, options ReplyOptions) (text string, clipped bo
 		p.NextOffset = offset + 1 // even if nothing of it fitted
 	}
 	p.HasMore = p.NextOffset < s.RowCount
-	return marshal(p), clipped, err
+	return Marshal(p), clipped, err
 }
 
 // rowList is a JSON array of at most limit rows and room bytes.

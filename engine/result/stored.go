@@ -9,6 +9,7 @@ import (
 	"io"
 	"os"
 	"sort"
+	"sync"
 	"unicode/utf8"
 
 	"sqltoai/engine/fault"
@@ -23,6 +24,7 @@ type Stored struct {
 	Path    string
 	record  *record
 	file    *os.File
+	verify  func() error
 }
 
 func openStored(path string) (*Stored, error) {
@@ -48,7 +50,9 @@ func openStored(path string) (*Stored, error) {
 		file.Close()
 		return nil, err
 	}
-	return &Stored{Info: r.Info, Columns: r.columns(), Path: path, record: r, file: file}, nil
+	stored := &Stored{Info: r.Info, Columns: r.columns(), Path: path, record: r, file: file}
+	stored.verify = sync.OnceValue(stored.checkDigest)
+	return stored, nil
 }
 
 // Close releases the file. The result stays in the store.
@@ -137,14 +141,24 @@ func (s *Stored) Chunk(offset int64, maxBytes int) (string, error) {
 	return text[:characterStart(text, maxBytes)], err
 }
 
-// Export writes the whole result in a format. It checks the result's SHA-256 first, so a damaged one writes nothing.
-func (s *Stored) Export(w io.Writer, format Format) error {
+// Verify checks the whole result against its SHA-256. It reads the file only the first time.
+func (s *Stored) Verify() error { return s.verify() }
+
+func (s *Stored) checkDigest() error {
 	digest := sha256.New()
 	if _, err := io.Copy(digest, io.NewSectionReader(s.file, 0, s.ByteCount)); err != nil {
 		return unreadable(err, s.Path)
 	}
 	if hex.EncodeToString(digest.Sum(nil)) != s.SHA256 {
 		return damaged(s.Path)
+	}
+	return nil
+}
+
+// Export writes the whole result in a format. It verifies the result first, so a damaged one writes nothing.
+func (s *Stored) Export(w io.Writer, format Format) error {
+	if err := s.Verify(); err != nil {
+		return err
 	}
 	if format == JSON {
 		_, err := io.Copy(w, io.NewSectionReader(s.file, 0, s.ByteCount))
