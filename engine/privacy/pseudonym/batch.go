@@ -37,7 +37,7 @@ type Batch struct {
 type cached struct {
 	original, pseudonym value.Value
 	base                value.Base
-	searchable          bool
+	as                  mark
 }
 
 // Batch starts a result.
@@ -49,20 +49,27 @@ func (m *Masker) Batch() *Batch {
 
 // Whole returns the pseudonym of a value, and records it for Resolve. searchable says that it is from a filterable column.
 func (b *Batch) Whole(v value.Value, t value.Type, searchable bool) value.Value {
+	if searchable {
+		return b.show(v, t, wholeFlag|searchableFlag)
+	}
+	return b.show(v, t, wholeFlag)
+}
+
+// Part returns the pseudonym that Whole would, for a value such as a concatenation. Resolve will know it for a
+// pseudonym and refuse it, unless Whole has shown it too.
+func (b *Batch) Part(v value.Value, t value.Type) value.Value { return b.show(v, t, 0) }
+
+func (b *Batch) show(v value.Value, t value.Type, as mark) value.Value {
 	slot := b.slot(v)
-	if slot != nil && slot.original == v && slot.base == t.Base && slot.searchable == searchable {
+	if slot != nil && slot.original == v && slot.base == t.Base && slot.as == as {
 		return slot.pseudonym
 	}
 	pseudonym, check, replaced := b.mask(v, t)
 	if replaced {
-		seen := sighting{fingerprintOf(b.out), markOf(check)}
-		if searchable {
-			seen.mark |= searchableFlag
-		}
-		b.masker.remember(seen, v, t)
+		b.masker.remember(sighting{fingerprintOf(b.out), markOf(check) | as}, v, t)
 	}
 	if slot != nil {
-		*slot = cached{v, pseudonym, t.Base, searchable}
+		*slot = cached{v, pseudonym, t.Base, as}
 	}
 	return pseudonym
 }
@@ -76,12 +83,6 @@ func (b *Batch) slot(v value.Value) *cached {
 		return nil
 	}
 	return &b.cache[xxhash.Sum64String(v.String())%cacheSlots]
-}
-
-// Part returns the pseudonym that Whole would, without recording it.
-func (b *Batch) Part(v value.Value, t value.Type) value.Value {
-	pseudonym, _, _ := b.mask(v, t)
-	return pseudonym
 }
 
 // Seal returns a token that is never resolved. It is equal for equal values of one domain, and unrelated to any other.

@@ -87,7 +87,27 @@ func scale(high, low, modulus uint64) uint64 {
 	return top + carry
 }
 
+// runShort is run forward for halves of one limb, which most values have, with both in registers.
+func (f *feistel) runShort(count int) {
+	target, other := f.halves[0][0].number, f.halves[1][0].number
+	modulus, otherModulus := f.halves[0][0].modulus, f.halves[1][0].modulus
+	block, aes := &f.block, f.aes
+	for round := range uint64(count) {
+		binary.LittleEndian.PutUint64(block[:8], f.tweak[0]^round)
+		binary.LittleEndian.PutUint64(block[8:], f.tweak[1]^other)
+		aes.Encrypt(block[:], block[:])
+		sum := target + scale(binary.LittleEndian.Uint64(block[:8]), binary.LittleEndian.Uint64(block[8:]), modulus)
+		target, other, modulus, otherModulus = other, min(sum, sum-modulus), otherModulus, modulus
+	}
+	f.halves[0][0].number, f.halves[1][0].number = target, other
+}
+
+// run applies an even number of rounds, or takes them back.
 func (f *feistel) run(count int, backward bool) {
+	if !backward && len(f.halves[0]) == 1 && len(f.halves[1]) == 1 {
+		f.runShort(count)
+		return
+	}
 	for i := range count {
 		if backward {
 			i = count - 1 - i

@@ -26,7 +26,8 @@ type mark uint32
 const (
 	sharedFlag     mark = 1 << iota // different values have this pseudonym
 	searchableFlag                  // it was shown from a filterable column
-	flags          = sharedFlag | searchableFlag
+	wholeFlag                       // it was shown for a whole value, not only for a part
+	flags          = sharedFlag | searchableFlag | wholeFlag
 )
 
 func markOf(check uint32) mark { return max(mark(check)&^flags, flags+1) }

@@ -109,7 +109,7 @@ type Match struct {
 	Chance bool
 	// Searchable says that the value has been shown from a filterable column.
 	Searchable bool
-	// Value is the real value: never show or log it. Type is its column's, or nvarchar when the key alone undid it.
+	// Value is the real value: never show or log it. Type is its column's, or nvarchar(max) when the key alone undid it.
 	Value value.Value
 	Type  value.Type
 }
@@ -120,8 +120,7 @@ type Match struct {
 func (m *Masker) Resolve(text string) (Match, error) {
 	token, sealed := m.tokenShape(text)
 	if sealed {
-		return Match{Found: true}, unresolved(text, "stands for a computed value, and works in no filter. "+
-			"Select the masked column on its own, and filter by that pseudonym.")
+		return Match{Found: true}, unresolved(text, computed)
 	}
 	if token {
 		text = strings.TrimSpace(text)
@@ -149,25 +148,31 @@ func (m *Masker) match(text string, token bool, known memory, found Match) (Matc
 	s := scrambler{feistel: feistel{aes: m.aes}}
 	found.Chance = !token && (s.byChance(text) || known.mark == 0 && known.doubtful)
 	failed := Match{Found: true, Chance: found.Chance}
-	const ifReal = ` If it is a real value, pass it as a parameter {"value": ..., "masked": false}.`
 	switch {
 	case known.mark == 0:
 		return failed, unresolved(text, "looks like a pseudonym that was shown too long ago to be undone. Select its row again."+ifReal)
 	case known.mark&sharedFlag != 0:
 		return failed, unresolved(text, "is the pseudonym of more than one value. Filter by another column of its row."+ifReal)
+	case known.mark&wholeFlag == 0:
+		return failed, unresolved(text, computed+ifReal)
 	case found.Value.IsNull():
 		original, check := s.unscramble(text)
 		if token || !markOf(check).sameValue(known.mark) {
 			return failed, unresolved(text, "is a pseudonym that was shown earlier and can no longer be undone. "+
-				"Select its row again, then repeat this call; a command that ends in between cannot use it.")
+				"Select its row again and repeat this call, or filter by another column of that row.")
 		}
-		found.Value, found.Type = value.OfText(original), value.TextParameter("", original).Type
+		found.Value, found.Type = value.OfText(original), value.Type{Base: value.NVarChar, Length: value.Max}
 	case m.mode == config.Scramble && !token:
 		found.Value = value.OfText(restyle(found.Value.String(), text))
 	}
 	found.Searchable = known.mark&searchableFlag != 0
 	return found, nil
 }
+
+const (
+	computed = "stands for a computed value, and works in no filter. Select the column itself and use that pseudonym."
+	ifReal   = ` If it is a real value, pass it as a parameter {"value": ..., "masked": false}.`
+)
 
 func unresolved(text, reason string) error {
 	return fault.New(fault.BadArgument, "%.80q %s", text, reason)

@@ -149,7 +149,7 @@ func TestSharedPseudonymIsAnError(t *testing.T) {
 	first, second := start(t, dir, config.Scramble), start(t, dir, config.Scramble)
 	shown := show(t, first, "é")
 	for r := 'à'; r < 'ÿ'+900; r++ {
-		if r != 'é' && first.Batch().Part(value.OfText(string(r)), textType).String() == shown {
+		if r != 'é' && scrambled(string(r)) == shown {
 			show(t, second, string(r))
 			break
 		}
@@ -173,11 +173,18 @@ func TestSearchableIsRemembered(t *testing.T) {
 }
 
 func TestPartsAndSealsDoNotResolve(t *testing.T) {
-	m := start(t, home(t), config.Scramble)
+	dir := home(t)
+	m := start(t, dir, config.Scramble)
 	b, v := m.Batch(), value.OfText("Anna Schmidt")
 	part, sealed := b.Part(v, textType).String(), b.Seal("one", v)
-	if must(m.Resolve(part)).Found || part != show(t, m, "Anna Schmidt") {
-		t.Error("a part must be the whole's pseudonym, unrecorded")
+	if err := b.Close(); err != nil {
+		t.Fatal(err)
+	}
+	wantFailure(t, m, part, "computed value")
+	wantFailure(t, start(t, dir, config.Scramble), part, "computed value")
+	show(t, m, "Anna Schmidt")
+	if wantValue(t, m, part, "Anna Schmidt").Type != textType {
+		t.Error("the whole value's type was not kept")
 	}
 	if sealed != m.Batch().Seal("one", v) || sealed == b.Seal("two", v) {
 		t.Error("a seal must depend on its value and domain alone")

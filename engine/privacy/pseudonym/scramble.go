@@ -4,42 +4,20 @@ import (
 	"encoding/binary"
 	"slices"
 	"strings"
-	"unicode"
 	"unicode/utf8"
 )
 
-// A class is the alphabet from which a character's replacement comes. It shows nothing but case.
-type class uint8
-
 const (
-	kept class = iota // punctuation and spaces
-	lower
-	upper
-	digit
-	caseless // becomes a Han character or a Hangul syllable, so that short names in those scripts stay different
-	attached // a mark or modifier, until it takes the class of its neighbours
-)
-
-const (
-	firstHan, hanCount       = 0x4E00, 0x9FA5 - 0x4E00 + 1
-	firstHangul, hangulCount = 0xAC00, 0xD7A3 - 0xAC00 + 1
-	caselessCount            = hanCount + hangulCount
-
 	// A limb takes another symbol while its modulus is below this, which keeps it below 2^63.
 	limbRoom = 1 << 48
 	// chanceDomain is the number of values of a shape below which ordinary text may equal a pseudonym by chance.
 	chanceDomain = 1_000_000_000
 )
 
-var radices = [8]uint64{lower: 26, upper: 26, digit: 10, caseless: caselessCount}
-
-// shapeBytes stand for a class in the tweak. Both cases share one, and none is a kept character.
-var shapeBytes = [8]byte{lower: 'a', upper: 'a', digit: '0', caseless: 'c'}
-
-// A cell is one character: its place in its class's alphabet, or the character itself when it is kept.
-type cell struct {
-	symbol int32
-	class  class
+// A symbol is a character to replace: where it is in the template, and its number in an alphabet of radix characters.
+type symbol struct {
+	at            uint32
+	number, radix uint16
 }
 
 // scrambler replaces letters and digits by a permutation of all the values of the same shape. A character outside
@@ -47,9 +25,11 @@ type cell struct {
 // that the key alone cannot undo it.
 type scrambler struct {
 	feistel
-	cells   []cell
-	symbols []int32 // the indexes of the cells that are replaced
-	shape   []byte
+	symbols []symbol
+	// template is the text with each symbol's class in its place.
+	template []byte
+	// shape is the tweak: its own length, then the template without case and with the characters outside the alphabets.
+	shape []byte
 }
 
 // scramble appends the pseudonym of text to out and returns it with a keyed check of the value, which its variants
@@ -83,203 +63,138 @@ func (s *scrambler) check() uint32 {
 
 // read loads text into the network, and reports whether it has anything to replace.
 func (s *scrambler) read(text string) bool {
-	text = strings.TrimRight(text, " ")
-	const lengthBytes = 4
-	cells, symbols, shape := s.cells[:0], s.symbols[:0], append(s.shape[:0], make([]byte, lengthBytes)...)
+	s.symbols, s.template, s.shape = s.symbols[:0], s.template[:0], append(s.shape[:0], 0, 0, 0, 0)
 	marks := false
-	for i, r := range text {
-		var c cell
-		foreign := rune(0)
-		if r < utf8.RuneSelf {
-			c = asciiCell(r)
-		} else {
-			c, foreign = wideCell(r, text[i:], cells)
-			marks = marks || c.class == attached
-		}
-		switch {
-		case c.class == kept:
-			shape = utf8.AppendRune(shape, r)
-		case foreign != 0:
-			shape = binary.LittleEndian.AppendUint32(append(shape, 'x'), uint32(foreign))
-		default:
-			shape = append(shape, shapeBytes[c.class&7])
-		}
-		if c.class != kept {
-			symbols = append(symbols, int32(len(cells)))
-		}
-		cells = append(cells, c)
+	for text = s.readASCII(strings.TrimRight(text, " ")); text != ""; text = s.readASCII(text) {
+		r, size := utf8.DecodeRuneInString(text)
+		marks = s.readWide(r, text) == attached || marks
+		text = text[size:]
 	}
-	binary.LittleEndian.PutUint32(shape, uint32(len(shape)))
-	s.cells, s.symbols, s.shape = cells, symbols, append(shape, make([]byte, -len(shape)&15)...)
-	if len(symbols) == 0 {
+	if len(s.symbols) == 0 {
 		return false
 	}
 	if marks {
-		giveCase(cells)
+		s.giveCase()
 	}
-	s.setTweak(s.shape)
+	binary.LittleEndian.PutUint32(s.shape, uint32(len(s.shape)))
+	var padding [16]byte
+	s.shape = append(s.shape, padding[:]...)
+	s.setTweak(s.shape[:(len(s.shape)-1)&^15])
 	s.pack()
 	return true
 }
 
-func asciiCell(r rune) cell {
-	switch {
-	case r >= 'a' && r <= 'z':
-		return cell{r - 'a', lower}
-	case r >= 'A' && r <= 'Z':
-		return cell{r - 'A', upper}
-	case r >= '0' && r <= '9':
-		return cell{r - '0', digit}
+// readASCII reads up to the first other character, and returns the rest.
+func (s *scrambler) readASCII(text string) string {
+	length := 0
+	for length < len(text) && text[length] < utf8.RuneSelf {
+		length++
 	}
-	return cell{r, kept}
-}
-
-// wideCell classifies r, which starts rest and is not ASCII. foreign identifies it, whatever its case, where it is
-// replaced and its class's alphabet lacks it.
-func wideCell(r rune, rest string, before []cell) (c cell, foreign rune) {
-	switch {
-	case r >= firstHan && r < firstHan+hanCount:
-		return cell{r - firstHan, caseless}, 0
-	case r >= firstHangul && r < firstHangul+hangulCount:
-		return cell{r - firstHangul + hanCount, caseless}, 0
-	case r == utf8.RuneError: // perhaps a letter in another encoding
-		return cell{class: attached}, unicode.MaxRune + rune(rest[0])
-	case isUpper(r):
-		return cell{class: upper}, fold(r)
-	case unicode.IsLower(r) || unicode.ToUpper(r) != r:
-		return cell{class: lower}, fold(r)
-	case unicode.IsNumber(r):
-		return cell{class: digit}, r
-	case isPunctuation(r):
-		return cell{r, kept}, 0
-	case unicode.In(r, unicode.M, unicode.Lm, unicode.Cf, unicode.Latin) &&
-		(len(before) == 0 || before[len(before)-1].class != caseless):
-		return cell{class: attached}, r
-	}
-	return cell{class: caseless}, r
-}
-
-func isUpper(r rune) bool { return unicode.IsUpper(r) || unicode.ToLower(r) != r }
-
-// isPunctuation is false for symbols that can spell or depict something: ™, Ⓐ, braille, emoji.
-func isPunctuation(r rune) bool {
-	if r <= unicode.MaxLatin1 {
-		return !unicode.IsLetter(r) && r != '©' && r != '®'
-	}
-	return unicode.In(r, unicode.P, unicode.Z, unicode.Sc)
-}
-
-// fold gives both cases of a letter one number. The Turkish ı and İ are not forms of i.
-func fold(r rune) rune {
-	if folded := unicode.ToLower(unicode.ToUpper(r)); folded >= utf8.RuneSelf {
-		return folded
-	}
-	return r
-}
-
-// giveCase gives each attached cell the case of the letter after it, or else before it, so that it does not stand out.
-func giveCase(cells []cell) {
-	for i := range slices.Backward(cells) {
-		if cells[i].class == attached && i+1 < len(cells) && (cells[i+1].class == lower || cells[i+1].class == upper) {
-			cells[i].class = cells[i+1].class
+	start, count := len(s.template), len(s.symbols)
+	s.template, s.shape = append(s.template, text[:length]...), append(s.shape, text[:length]...)
+	template, shape := s.template[start:], s.shape[len(s.shape)-length:]
+	symbols := slices.Grow(s.symbols, length)[:count+length]
+	for i, c := range template {
+		if first := asciiClass(c); first != kept {
+			symbols[count] = symbol{uint32(start + i), uint16(c - byte(first)), first.radix()}
+			template[i], shape[i] = byte(first), byte(first|(lower-upper))
+			count++
 		}
 	}
-	for i := range cells {
-		if cells[i].class == attached {
-			cells[i].class = lower
-			if i > 0 && cells[i-1].class == upper {
-				cells[i].class = upper
+	s.symbols = symbols[:count]
+	return text[length:]
+}
+
+func (s *scrambler) readWide(r rune, rest string) class {
+	c, at := caseless, len(s.template)
+	number, inAlphabet := caselessNumber(r)
+	if inAlphabet {
+		s.shape = append(s.shape, byte(caseless))
+	} else if c, r = foreignClass(r, rest, at > 0 && s.template[at-1] == byte(caseless)); c == kept {
+		s.template, s.shape = utf8.AppendRune(s.template, r), utf8.AppendRune(s.shape, r)
+		return kept
+	} else {
+		s.shape = binary.LittleEndian.AppendUint32(append(s.shape, 'x'), uint32(r))
+	}
+	s.symbols = append(s.symbols, symbol{uint32(at), number, c.radix()})
+	if s.template = append(s.template, byte(c)); c == caseless {
+		s.template = append(s.template, byte(c), byte(c)) // both scripts take three bytes
+	}
+	return c
+}
+
+// giveCase gives each attached symbol the case of the letter after it, or else before it, so that it does not stand out.
+func (s *scrambler) giveCase() {
+	t := s.template
+	for _, sym := range slices.Backward(s.symbols) {
+		if at := int(sym.at); class(t[at]) == attached && at+1 < len(t) && (class(t[at+1]) == lower || class(t[at+1]) == upper) {
+			t[at] = t[at+1]
+		}
+	}
+	for _, sym := range s.symbols {
+		if at := sym.at; class(t[at]) == attached {
+			if t[at] = byte(lower); at > 0 && class(t[at-1]) == upper {
+				t[at] = byte(upper)
 			}
 		}
 	}
 }
 
 // split divides the symbols between the halves.
-func (s *scrambler) split() [2][]int32 {
+func (s *scrambler) split() [2][]symbol {
 	middle := len(s.symbols) / 2
-	return [2][]int32{s.symbols[:middle], s.symbols[middle:]}
+	return [2][]symbol{s.symbols[:middle], s.symbols[middle:]}
 }
 
 func (s *scrambler) pack() {
 	if len(s.symbols) == 1 { // every radix is even, so a lone symbol has two halves as well
-		c := s.cells[s.symbols[0]]
-		s.halves[0] = append(s.halves[0][:0], limb{number: uint64(c.symbol % 2), modulus: 2})
-		s.halves[1] = append(s.halves[1][:0], limb{number: uint64(c.symbol / 2), modulus: radices[c.class] / 2})
+		lone := s.symbols[0]
+		s.halves[0] = append(s.halves[0][:0], limb{number: uint64(lone.number % 2), modulus: 2})
+		s.halves[1] = append(s.halves[1][:0], limb{number: uint64(lone.number / 2), modulus: uint64(lone.radix / 2)})
 		return
 	}
-	for side, indexes := range s.split() {
-		half, l := s.halves[side][:0], limb{modulus: 1}
-		for _, index := range indexes {
-			if l.modulus >= limbRoom {
-				half, l = append(half, l), limb{modulus: 1}
+	for side, symbols := range s.split() {
+		half := s.halves[side][:0]
+		for len(symbols) > 0 {
+			l := limb{modulus: 1}
+			for ; l.symbols < len(symbols) && l.modulus < limbRoom; l.symbols++ {
+				l.number += uint64(symbols[l.symbols].number) * l.modulus
+				l.modulus *= uint64(symbols[l.symbols].radix)
 			}
-			c := s.cells[index]
-			l.number += uint64(c.symbol) * l.modulus
-			l.modulus *= radices[c.class&7]
-			l.symbols++
+			half, symbols = append(half, l), symbols[l.symbols:]
 		}
-		s.halves[side] = append(half, l)
+		s.halves[side] = half
 	}
 }
-
-func (s *scrambler) unpack() {
-	if len(s.symbols) == 1 {
-		s.cells[s.symbols[0]].symbol = int32(s.halves[0][0].number + 2*s.halves[1][0].number)
-		return
-	}
-	for side, indexes := range s.split() {
-		for _, l := range s.halves[side] {
-			n := l.number
-			for _, index := range indexes[:l.symbols] {
-				// Division by a constant is several times faster than by radices[c.class].
-				switch c := &s.cells[index]; c.class {
-				case digit:
-					c.symbol, n = int32(n%10), n/10
-				case caseless:
-					c.symbol, n = int32(n%caselessCount), n/caselessCount
-				default:
-					c.symbol, n = int32(n%26), n/26
-				}
-			}
-			indexes = indexes[l.symbols:]
-		}
-	}
-}
-
-var firstOfClass = [8]rune{lower: 'a', upper: 'A', digit: '0', caseless: firstHan}
 
 // write appends what the network now holds, and the trailing spaces of the text that was read.
 func (s *scrambler) write(out []byte, text string) []byte {
-	s.unpack()
-	for _, c := range s.cells {
-		r := firstOfClass[c.class&7] + c.symbol
-		if c.class == caseless && c.symbol >= hanCount {
-			r = firstHangul + c.symbol - hanCount
+	if len(s.symbols) == 1 {
+		s.fill(s.symbols, s.halves[0][0].number+2*s.halves[1][0].number)
+	} else {
+		symbols := s.symbols
+		for _, half := range s.halves {
+			for _, l := range half {
+				s.fill(symbols[:l.symbols], l.number)
+				symbols = symbols[l.symbols:]
+			}
 		}
-		out = utf8.AppendRune(out, r)
 	}
-	return append(out, trailingSpaces(text)...)
+	return append(append(out, s.template...), trailingSpaces(text)...)
 }
 
-func trailingSpaces(text string) string { return text[len(strings.TrimRight(text, " ")):] }
-
-// restyle returns text in the case, and with the trailing spaces, of a variant of its pseudonym.
-func restyle(text, pseudonym string) string {
-	var out []byte
-	for _, model := range strings.TrimRight(pseudonym, " ") {
-		r, size := utf8.DecodeRuneInString(text)
-		styled := r
-		if wanted := asciiCell(model).class; wanted == upper && !isUpper(r) {
-			styled = unicode.ToUpper(r)
-		} else if wanted == lower {
-			styled = unicode.ToLower(r)
+// fill spells n in the template. Division by a constant is several times faster than by sym.radix.
+func (s *scrambler) fill(symbols []symbol, n uint64) {
+	template := s.template
+	for _, sym := range symbols {
+		switch sym.radix {
+		case 26:
+			template[sym.at], n = template[sym.at]+byte(n%26), n/26
+		case 10:
+			template[sym.at], n = '0'+byte(n%10), n/10
+		default:
+			utf8.EncodeRune(template[sym.at:], caselessRune(uint16(n%caselessCount)))
+			n /= caselessCount
 		}
-		if styled == r || (styled < utf8.RuneSelf) != (r < utf8.RuneSelf) {
-			out = append(out, text[:size]...)
-		} else {
-			out = utf8.AppendRune(out, styled)
-		}
-		text = text[size:]
 	}
-	return string(out) + trailingSpaces(pseudonym)
 }

@@ -35,30 +35,40 @@ const (
 	noRecord        = math.MaxUint32
 )
 
-// put keeps a value, and reports whether the sighting says anything new.
+// put keeps a whole value, or only the mark of a part, and reports whether the sighting says anything new.
 func (v *vault) put(seen sighting, original value.Value, t value.Type) bool {
-	if known, ok := v.current.index[seen.print]; ok {
-		merged := known.mark.merge(seen.mark)
-		if merged != known.mark {
-			v.current.index[seen.print] = place{known.offset, merged}
-		}
-		return merged != known.mark
+	at, known := v.current.index[seen.print]
+	merged := at.mark.merge(seen.mark)
+	if merged == at.mark {
+		return false
 	}
+	if merged&^at.mark&wholeFlag != 0 {
+		at.offset = v.keep(original, t)
+	} else if !known {
+		v.room(0)
+		at.offset = noRecord
+	}
+	v.current.index[seen.print] = place{at.offset, merged}
+	return true
+}
+
+// keep appends a record to what is then the current generation, and returns its offset.
+func (v *vault) keep(original value.Value, t value.Type) uint32 {
 	text, number := "", original.Int()
 	if form := original.Form(); form == value.TextForm || form == value.SpelledForm {
 		text = original.String()
 		number = int64(len(text))
 	}
-	offset := uint32(noRecord)
-	g := v.room(recordHeadBytes + min(len(text), maxVaultValue))
-	if len(text) <= maxVaultValue {
-		offset = uint32(len(g.records))
-		records := append(g.records, byte(original.Form()), byte(t.Base), t.Precision, t.Scale)
-		records = binary.LittleEndian.AppendUint32(records, uint32(t.Length))
-		g.records = append(binary.LittleEndian.AppendUint64(records, uint64(number)), text...)
+	if len(text) > maxVaultValue {
+		v.room(0)
+		return noRecord
 	}
-	g.index[seen.print] = place{offset, seen.mark}
-	return true
+	g := v.room(recordHeadBytes + len(text))
+	offset := uint32(len(g.records))
+	records := append(g.records, byte(original.Form()), byte(t.Base), t.Precision, t.Scale)
+	records = binary.LittleEndian.AppendUint32(records, uint32(t.Length))
+	g.records = append(binary.LittleEndian.AppendUint64(records, uint64(number)), text...)
+	return offset
 }
 
 // room returns the current generation, with space for one more record of that size.
@@ -80,27 +90,26 @@ func (v *vault) room(size int) *generation {
 
 // get returns a mark of zero for an unknown pseudonym, and NULL for a value that was not kept.
 func (v *vault) get(print fingerprint) (value.Value, value.Type, mark) {
-	g := &v.current
-	at, ok := g.index[print]
-	if !ok {
-		g = &v.previous
-		at, ok = g.index[print]
+	g, at, older := &v.current, v.current.index[print], v.previous.index[print]
+	both := at.mark.merge(older.mark)
+	if at.mark&wholeFlag == 0 {
+		g, at = &v.previous, older
 	}
-	if !ok || at.offset == noRecord {
-		return value.Value{}, value.Type{}, at.mark
+	if at.mark == 0 || at.offset == noRecord {
+		return value.Value{}, value.Type{}, both
 	}
 	record := g.records[at.offset:]
 	t := value.Type{Base: value.Base(record[1]), Precision: record[2], Scale: record[3], Length: int32(binary.LittleEndian.Uint32(record[4:]))}
 	number := binary.LittleEndian.Uint64(record[8:])
 	switch value.Form(record[0]) {
 	case value.BoolForm:
-		return value.OfBool(number != 0), t, at.mark
+		return value.OfBool(number != 0), t, both
 	case value.IntForm:
-		return value.OfInt(int64(number)), t, at.mark
+		return value.OfInt(int64(number)), t, both
 	case value.FloatForm:
-		return value.OfFloat(math.Float64frombits(number)), t, at.mark
+		return value.OfFloat(math.Float64frombits(number)), t, both
 	case value.SpelledForm:
-		return value.OfSpelling(string(record[recordHeadBytes:][:number])), t, at.mark
+		return value.OfSpelling(string(record[recordHeadBytes:][:number])), t, both
 	}
-	return value.OfText(string(record[recordHeadBytes:][:number])), t, at.mark
+	return value.OfText(string(record[recordHeadBytes:][:number])), t, both
 }

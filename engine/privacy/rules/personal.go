@@ -46,7 +46,7 @@ var personal = sync.OnceValue(func() *vocabulary {
 				tarifgehalt* zielgehalt* basisgehalt* gehaltsbetrag *lohn lohnbetrag lohnsatz *einkommen arbeitsentgelt
 				*salaire* *salario* *sueldo* remuneracion* retribucion* ansal`, ``, notPay),
 			of("a national identity number", `ssn socialsecurity* socialinsurance* socsec socsecno nationalid* nationalinsurance*
-				nationalnumber nationalno nino nhsnumber nhsno passport* driverslicense* driverlicense* drivinglicence* driverslicence*
+				nationalnumber nationalno nino ninumber nhsnumber nhsno passport* driverslicense* driverlicense* drivinglicence* driverslicence*
 				drivinglicense* identitycard idcard identitynumber identityno personalid personalidentification personalidentity citizenid
 				aadhaar aadhar bsn pesel cpf personnummer
 				*sozialversicherungsn* *rentenversicherungsn* *versichertenn* svnr svnummer rvnr rvnummer ahv ahvnr *ausweisn*
@@ -63,7 +63,7 @@ var personal = sync.OnceValue(func() *vocabulary {
 			of("a card number", `cardnumber* cardno cardnr cardnum creditcard creditcardn* debitcard debitcardn* ccnum ccnumber ccno pan cvv cvc
 				*kreditkartenn* kreditkarte kartennummer kartennr numerocarte numerodecarte numcarte nocarte cartebancaire cartedecredit
 				numerotarjeta numerodetarjeta numtarjeta tarjetacredito tarjetadecredito`,
-				`jobcard timecard ratecard itemcard kanban`, aboutWords+keyWords+`amount amt fee payment payments limit total size`),
+				`jobcard timecard ratecard itemcard kanban approval`, aboutWords+keyWords+`amount amt fee payment payments limit total size`),
 			of("a bank account number", `iban bankaccountnumber bankaccountno bankaccountnum bankaccno bankacctno bankkontonummer bankkontonr
 				comptebancaire cuentabancaria clabe bankn`, ``, aboutWords+keyWords),
 			of("a phone number", `*phone phones *phoneno *phonenr *phonenum *phonenumber tel telno telnr telnum telnumber fax faxno faxnr faxnum*
@@ -93,7 +93,8 @@ func personalKind(table string, column *catalog.Column) string {
 			return t.kind
 		}
 	}
-	if v.payColumns.In(words) && !v.notPay.In(words) && v.payTables.In(WordsOf(table)) {
+	sapWageAmount := len(column.Name) == len("BET01") && slices.Equal(words, Words{"bet"})
+	if sapWageAmount || v.payColumns.In(words) && !v.notPay.In(words) && v.payTables.In(WordsOf(table)) {
 		return "a person's pay"
 	}
 	return ""

@@ -6,8 +6,6 @@ import (
 	"strings"
 	"sync"
 
-	"github.com/BurntSushi/toml"
-
 	"sqltoai/engine/catalog"
 	"sqltoai/engine/config"
 	"sqltoai/engine/value"
@@ -210,10 +208,5 @@ func (r *rule) score(names [parts]string) (fit scores, matches bool) {
 
 // Snippet returns the lines that give a column a treatment when added to the configuration. table has no schema.
 func Snippet(table, column string, treatment Treatment) string {
-	body, _ := toml.Marshal(struct { // strings always encode
-		Table     string `toml:"table"`
-		Column    string `toml:"column"`
-		Treatment string `toml:"treatment"`
-	}{table, column, treatment.String()})
-	return "[[anonymizer.rules]]\n" + strings.TrimSpace(string(body))
+	return strings.TrimSpace(config.FormatRules([]config.Rule{{Table: table, Column: column, Treatment: treatment.Config()}}))
 }

@@ -3,48 +3,15 @@ package rules
 import (
 	"slices"
 	"strings"
-	"unicode"
+
+	"sqltoai/engine/catalog/words"
 )
 
-// Words is a name in lower case without accents, split at punctuation, digits and changes of case.
+// Words is a name's words, in lower case and without accents or numbers.
 type Words []string
 
 // WordsOf splits a name: "VATRegistration No_2" has vat, registration and no.
-func WordsOf(name string) Words {
-	var words Words
-	var word []byte
-	runes := []rune(name)
-	for i, r := range runes {
-		if unicode.Is(unicode.Mn, r) {
-			continue
-		}
-		starts := i > 0 && unicode.IsUpper(r) &&
-			(unicode.IsLower(runes[i-1]) || i+1 < len(runes) && unicode.IsLower(runes[i+1]))
-		if len(word) > 0 && (starts || !unicode.IsLetter(r)) {
-			words, word = append(words, string(word)), word[:0]
-		}
-		if unicode.IsLetter(r) {
-			word = append(word, unaccented(unicode.ToLower(r))...)
-		}
-	}
-	if len(word) > 0 {
-		words = append(words, string(word))
-	}
-	return words
-}
-
-func unaccented(r rune) string {
-	const accented, plain = "àáâäçèéêëìíîïñòóôöùúûü", "aaaaceeeeiiiinoooouuuu"
-	if r == 'ß' {
-		return "ss"
-	}
-	if r > unicode.MaxASCII {
-		if at := strings.IndexRune(accented, r); at >= 0 {
-			return plain[at/2 : at/2+1] // each takes two bytes
-		}
-	}
-	return string(r)
-}
+func WordsOf(name string) Words { return slices.DeleteFunc(words.Split(name), words.IsNumber) }
 
 // Terms is a vocabulary. A term matches whole words, or several in a row written together ("taxid" matches TaxID and
 // TAXID, not TaxIdx). With a * before it, after it or both, it matches the end, start or inside of a word.
