@@ -14,16 +14,20 @@ type Bound struct {
 	// Doubt is set when a name could mean something else under another collation than it does here.
 	// Whoever relies on the names for safety must then refuse the query.
 	Doubt error
+	// Parameters are the variables that stand for the query's parameters, in their order.
+	Parameters []*Variable
 
-	types     map[tsql.Expr]value.Type
-	refs      map[tsql.Expr]Ref
-	sources   map[tsql.Source]*Source
-	items     map[*tsql.Select][]Item
-	outputs   map[tsql.Body][]catalog.Column
-	sortKeys  map[*tsql.OrderItem]int
-	variables map[tsql.Node]*Variable
-	starred   map[*tsql.Star][]Ref
-	recursive map[*tsql.CTE]bool
+	types        map[tsql.Expr]value.Type
+	refs         map[tsql.Expr]Ref
+	sources      map[tsql.Source]*Source
+	items        map[*tsql.Select][]Item
+	outputs      map[tsql.Body][]catalog.Column
+	sortKeys     map[*tsql.OrderItem]int
+	variables    map[tsql.Node]*Variable
+	starred      map[*tsql.Star][]Ref
+	recursive    map[*tsql.CTE]bool
+	functions    map[*tsql.Call]*Source
+	unrecognized map[*tsql.Call]bool
 }
 
 // Source is one item of a FROM clause that has columns: anything but a join.
@@ -42,6 +46,9 @@ type Source struct {
 
 	// Kept lists, for a PIVOT or UNPIVOT, the input columns that pass through. They are its first columns.
 	Kept []Ref
+
+	schema string // by which a column's name may be qualified further; empty under an alias
+	owners []int  // the columns that have properties and methods
 }
 
 // Definition is the bound body of a view or inline function. Its nodes are in the same Bound as the query's,
@@ -72,7 +79,8 @@ type Item struct {
 type Variable struct {
 	Name      string
 	Type      value.Type
-	Parameter int // its place among the query's parameters, or -1
+	Parameter int  // its place among the query's parameters, or -1
+	MeetsText bool // it is compared or combined with text
 }
 
 // Type returns the type that SQL Server gives an expression. It is Unknown for NULL, for conditions, and where
@@ -107,3 +115,10 @@ func (b *Bound) Starred(star *tsql.Star) []Ref { return b.starred[star] }
 
 // Recursive reports whether a CTE refers to itself.
 func (b *Bound) Recursive(cte *tsql.CTE) bool { return b.recursive[cte] }
+
+// Recognized reports whether a call is of a built-in function whose result follows from its arguments, the clock
+// and the schema alone.
+func (b *Bound) Recognized(call *tsql.Call) bool { return len(call.Name) == 1 && !b.unrecognized[call] }
+
+// Function returns the user's scalar function that a call names, as a source without columns; nil for any other call.
+func (b *Bound) Function(call *tsql.Call) *Source { return b.functions[call] }

@@ -1,0 +1,28 @@
+package plain_test
+
+import (
+	"slices"
+	"testing"
+
+	"sqltoai/engine/plain"
+)
+
+func TestTextStaysText(t *testing.T) {
+	for _, c := range []struct{ got, want string }{
+		{plain.Terminal("a\x1b[2J\u009b\u202e\nb"), "a␛[2J��␊b"},
+		{plain.TerminalLines("a\r\n\tb\rc\x07"), "a\n\tb␍c␇"},
+		{plain.Markdown("a|b\n<i>[x](y) *z* `c` _d"), "a\\|b<br>\\<i>[x]\\(y) \\*z\\* \\`c\\` \\_d"},
+		{plain.Markdown("[CRONUS AG$Sales Line].No_ postal_code"), "[CRONUS AG$Sales Line].No_ postal_code"},
+	} {
+		if c.got != c.want {
+			t.Errorf("got %q, want %q", c.got, c.want)
+		}
+	}
+}
+
+func TestNearestRanksTyposFirst(t *testing.T) {
+	got := plain.Nearest("custmer", []string{"Invoice", "Customers", "Customer", "Customer"}, 3)
+	if want := []string{"Customer", "Customers"}; !slices.Equal(got, want) {
+		t.Errorf("got %v, want %v", got, want)
+	}
+}
