@@ -21,6 +21,11 @@ func Clear(query *guard.Query, bound *bind.Bound, parameters []value.Parameter) 
 	return &Approved{query: query, bound: bound, parameters: parameters}
 }
 
+// Own approves a query that the owner or we wrote, whose rows no caller sees.
+func Own(query *guard.Query, bound *bind.Bound, parameters []value.Parameter) *Approved {
+	return &Approved{query: query, bound: bound, parameters: parameters, sensitive: true}
+}
+
 // Script returns what to run. Its text is the user's, with parameters in the place of pseudonyms.
 func (a *Approved) Script() *tsql.Script { return a.query.Script() }
 

@@ -1,0 +1,163 @@
+package privacy
+
+import (
+	"strconv"
+	"strings"
+
+	"sqltoai/engine/catalog"
+	"sqltoai/engine/privacy/rules"
+	"sqltoai/engine/tsql"
+	"sqltoai/engine/value"
+)
+
+func (c *checker) call(e *tsql.Call, t value.Type) class {
+	if e.Over != nil {
+		c.window(e.Over)
+	}
+	var keys []class
+	for _, item := range e.OrderBy {
+		keys = append(keys, c.expr(item.Expr))
+		c.sort(item, keys[len(keys)-1])
+	}
+	args := c.exprs(e.Args)
+	switch {
+	case c.bound.Ref(e).Source != nil:
+		return c.derive(e, t, computes, append(args, c.column(c.bound.Ref(e)))...)
+	case !c.bound.Recognized(e):
+		return c.unknownCall(e, t, append(args, keys...))
+	}
+	if result, allowed := c.allowedCall(e, t, args, keys); allowed {
+		return result
+	}
+	switch e.Name[0] {
+	case "CONTAINS", "FREETEXT", "REGEXP_LIKE":
+		return c.objectTo(e, narrowPattern, args...)
+	}
+	return c.derive(e, t, computes, append(args, keys...)...)
+}
+
+// allowedCall checks the built-in functions that may be given a masked value.
+func (c *checker) allowedCall(e *tsql.Call, t value.Type, args, keys []class) (class, bool) {
+	if len(args) == 0 {
+		return class{}, false
+	}
+	one := len(args) == 1
+	switch name := e.Name[0]; name {
+	case "COUNT", "COUNT_BIG", "APPROX_COUNT_DISTINCT", "GROUPING", "GROUPING_ID":
+		// The estimate is made from an unkeyed hash of each value.
+		return class{typ: t}, name != "APPROX_COUNT_DISTINCT" || !args[0].masked
+	case "COALESCE", "ISNULL", "ANY_VALUE", "FIRST_VALUE", "LAST_VALUE":
+		return c.choose(e, t, append(args, null)...), true
+	case "NULLIF":
+		if len(args) == 2 {
+			return c.chooseBy(e, t, c.compare(e, "=", args[0], args[1]), args[0], null), true
+		}
+	case "IIF":
+		return c.chooseBy(e, t, args[0], args[1:]...), true
+	case "CHOOSE":
+		return c.chooseBy(e, t, c.answer(e, args[0]), append(args[1:], null)...), true
+	case "LAG", "LEAD":
+		if one {
+			return c.choose(e, t, args[0], null), true
+		}
+		return c.chooseBy(e, t, c.answer(e, args[1]), append([]class{args[0], null}, args[2:]...)...), true
+	case "MIN", "MAX", "GREATEST", "LEAST":
+		return c.extreme(e, t, args), true
+	case "PERCENTILE_DISC":
+		if len(keys) == 1 && !args[0].hidden() {
+			return c.extreme(e, t, keys), true
+		}
+	case "UPPER", "UCASE":
+		return c.respell(e, t, args[0], strings.ToUpper), one
+	case "LOWER", "LCASE":
+		return c.respell(e, t, args[0], strings.ToLower), one
+	case "TRIM", "LTRIM", "RTRIM":
+		if one {
+			return c.trim(e, t, args[0]), true
+		}
+	case "CONCAT":
+		return c.concatCall(e, t, args, nil), true
+	case "CONCAT_WS":
+		return c.concatCall(e, t, args[1:], &args[0]), true
+	case "STRING_AGG":
+		if len(args) == 2 {
+			return c.aggregateText(e, t, args[0], args[1]), true
+		}
+	case "CHAR", "NCHAR", "SPACE":
+		return character(name, t, args[0])
+	}
+	return class{}, false
+}
+
+// extreme checks a choice that is made by sorting.
+func (c *checker) extreme(node tsql.Node, t value.Type, options []class) class {
+	result := c.choose(node, t, append(options, null)...)
+	if result.form == mixed && result.masked {
+		return c.derive(node, t, pivots, result)
+	}
+	return result
+}
+
+// respell checks a change to text that keeps all its letters and digits.
+func (c *checker) respell(node tsql.Node, t value.Type, operand class, change func(string) string) class {
+	if !operand.typ.IsText() || operand.isPattern {
+		return c.derive(node, t, converts, operand)
+	}
+	texts := make([]string, len(operand.texts))
+	for i, text := range operand.texts {
+		texts[i] = change(text)
+	}
+	operand.typ, operand.texts = t, texts
+	return operand
+}
+
+func (c *checker) trim(e *tsql.Call, t value.Type, operand class) class {
+	result := c.respell(e, t, operand, func(text string) string {
+		if e.Name[0] != "RTRIM" {
+			text = strings.TrimLeft(text, " ")
+		}
+		if e.Name[0] != "LTRIM" {
+			text = strings.TrimRight(text, " ")
+		}
+		return text
+	})
+	result.runs = result.runs.trimmed()
+	return result
+}
+
+// character folds CHAR(10) and its kin, which are how separators are often written.
+func character(function string, t value.Type, arg class) (class, bool) {
+	if arg.form != constant || len(arg.texts) != 1 || !arg.typ.IsInteger() || arg.spelling != "" {
+		return class{}, false
+	}
+	n, err := strconv.Atoi(arg.texts[0])
+	if err != nil || n < 1 || n > '~' {
+		return class{}, false
+	}
+	text := string(rune(n))
+	if function == "SPACE" {
+		text = strings.Repeat(" ", n)
+	}
+	return class{form: constant, typ: t, texts: []string{text}}, true
+}
+
+// unknownCall checks a user's scalar function, or a built-in one that we do not know. It may read anything.
+func (c *checker) unknownCall(e *tsql.Call, t value.Type, args []class) class {
+	passed := c.derive(e, t, passes, args...)
+	outer := c.frame
+	defer func() { c.frame = outer }()
+	c.steered = outer.steered && len(args) > 0
+
+	var result class
+	if function := c.bound.Function(e); function != nil {
+		result = c.unknownColumn(function, &catalog.Column{Name: function.Object.Name, Type: t})
+	} else {
+		name := strings.Join(e.Name, ".")
+		origin := &Origin{Name: name + "()", Treatment: rules.Masked, Unknown: "What " + name + " reads is not known."}
+		result = c.unseen(c.ofOrigin(origin, t))
+	}
+	if passed.hidden() && !result.masked {
+		return c.derive(e, t, passes, result, passed)
+	}
+	return result
+}

@@ -1,0 +1,210 @@
+package privacy
+
+import (
+	"sqltoai/engine/bind"
+	"sqltoai/engine/catalog"
+	"sqltoai/engine/fault"
+	"sqltoai/engine/privacy/budget"
+	"sqltoai/engine/privacy/pseudonym"
+	"sqltoai/engine/privacy/rules"
+	"sqltoai/engine/tsql"
+	"sqltoai/engine/value"
+)
+
+// maxSteps caps the work of one check, which inline functions and recursive CTEs can multiply.
+const maxSteps = 5_000_000
+
+// Policy says what is hidden.
+type Policy struct {
+	Database string // the one that the query runs on
+	Rules    *rules.Set
+	Masker   *pseudonym.Masker
+	// Anonymized reports whether the tables of a database are masked. What has no known source is masked in any.
+	Anonymized func(database string) bool
+}
+
+// Checked is a query that does only what is allowed with hidden values. It runs once its guesses are paid for.
+type Checked struct {
+	Outputs []Output
+	Guesses []budget.Guess
+
+	resolved *Resolved
+	bound    *bind.Bound
+	policy   Policy
+	classes  []class
+}
+
+// Check follows each value of a query to its source columns. It refuses, with the code WouldReveal, a query
+// that does anything with a masked value that is not on the allow-list.
+func Check(resolved *Resolved, bound *bind.Bound, policy Policy) (*Checked, error) {
+	if bound.Doubt != nil {
+		return nil, bound.Doubt
+	}
+	c := newChecker(bound, policy)
+	var classes []class
+	err := c.try(func() {
+		for i, variable := range bound.Parameters {
+			c.variables[variable] = c.parameter(resolved, i)
+		}
+		for _, assignment := range bound.Script.Prelude {
+			c.assign(assignment)
+		}
+		classes = c.query(bound.Script.Query)
+		c.checkHints(bound.Script.Query)
+	})
+	if err != nil {
+		return nil, err
+	}
+	return &Checked{
+		Outputs: outputs(bound.Output(bound.Script.Query), classes), Guesses: c.guesses,
+		resolved: resolved, bound: bound, policy: policy, classes: classes,
+	}, nil
+}
+
+// Approve pays for the query's guesses and lets it run.
+func (c *Checked) Approve(guesses *budget.Budget) (*Approved, error) {
+	if err := guesses.Spend(c.Guesses); err != nil {
+		return nil, err
+	}
+	return &Approved{query: c.resolved.Query, bound: c.bound, parameters: c.resolved.Parameters, sensitive: true}, nil
+}
+
+// CheckPair checks two queries with as many columns as each other as the set operation that comparing them makes.
+// It returns how to mask rows of either, under the first one's names, and the further guesses that this costs.
+func CheckPair(a, b *Checked) ([]Output, []budget.Guess, error) {
+	c := newChecker(a.bound, a.policy)
+	var classes []class
+	err := c.try(func() {
+		classes = c.combine(a.bound.Script.Query, "EXCEPT", a.classes, b.classes)
+	})
+	if err != nil {
+		return nil, nil, err
+	}
+	return outputs(a.bound.Output(a.bound.Script.Query), classes), c.guesses, nil
+}
+
+// Describe returns how each column of a source that bind.Object made would be returned.
+func Describe(bound *bind.Bound, source *bind.Source, policy Policy) ([]Output, error) {
+	c := newChecker(bound, policy)
+	classes := make([]class, len(source.Columns))
+	err := c.try(func() {
+		c.object(source, make([]class, len(source.Object.Parameters)))
+		for i := range classes {
+			classes[i] = c.column(bind.Ref{Source: source, Index: i})
+		}
+	})
+	return outputs(source.Columns, classes), err
+}
+
+// checker is the state of one check.
+type checker struct {
+	frame
+	bound  *bind.Bound
+	policy Policy
+
+	variables map[*bind.Variable]class
+	columns   map[*bind.Source][]class // of each source but the tables
+	ctes      map[*tsql.CTE][]class
+	views     map[*bind.Definition][]class
+	stored    map[*catalog.Column]class
+
+	guesses  []budget.Guess
+	guessed  map[string]bool
+	declared map[string]bool // texts that the caller says are no pseudonyms
+	steps    int
+	sawMask  bool
+}
+
+// frame is the text that is being checked: the query, or a definition that it reaches.
+type frame struct {
+	// trusted is set in the database's own code, as long as the caller passed it nothing masked. What the
+	// allow-list would refuse there gives a masked value instead.
+	trusted bool
+	// steered is set where the caller's input can reach.
+	steered bool
+	// site is the place in the query that a refusal inside a definition is reported at.
+	site tsql.Node
+}
+
+func newChecker(bound *bind.Bound, policy Policy) *checker {
+	return &checker{
+		frame: frame{steered: true}, bound: bound, policy: policy,
+		variables: map[*bind.Variable]class{},
+		columns:   map[*bind.Source][]class{},
+		ctes:      map[*tsql.CTE][]class{},
+		views:     map[*bind.Definition][]class{},
+		stored:    map[*catalog.Column]class{},
+		guessed:   map[string]bool{},
+		declared:  map[string]bool{},
+	}
+}
+
+// stop carries an error up the recursion to try.
+type stop struct{ err error }
+
+func (c *checker) try(check func()) (err error) {
+	defer func() {
+		switch r := recover().(type) {
+		case nil:
+		case stop:
+			err = r.err
+		default:
+			panic(r)
+		}
+	}()
+	check()
+	return nil
+}
+
+func (c *checker) step(work int) {
+	if c.steps += work; c.steps > maxSteps {
+		panic(stop{fault.New(fault.OverLimit, "The query is too complex to check for masking. Split it up.")})
+	}
+}
+
+func (c *checker) parameter(resolved *Resolved, index int) class {
+	p := resolved.Parameters[index]
+	if stands, ok := resolved.pseudonyms[index]; ok {
+		origin := &Origin{Name: "@" + p.Name, Treatment: rules.Masked}
+		if stands.searchable {
+			origin.Treatment = rules.Filterable
+		}
+		result := c.ofOrigin(origin, p.Type)
+		if stands.pattern != "" {
+			result.isPattern, result.texts = true, []string{stands.pattern}
+		}
+		return result
+	}
+	text := p.Value.String()
+	if p.Masked != nil {
+		c.declared[text] = true
+	}
+	result := class{form: constant, typ: p.Type, texts: []string{text}}
+	if p.Type.Base == value.Unknown { // it is sent with some type, and may convert what it meets
+		return class{}
+	}
+	return result
+}
+
+// assign checks a DECLARE or SET, which converts its value to the variable's type.
+func (c *checker) assign(a *tsql.Assignment) {
+	variable := c.bound.Variable(a)
+	switch {
+	case a.Value == nil:
+		c.variables[variable] = c.convert(a, null, variable.Type)
+	case a.Op != "":
+		c.variables[variable] = c.derive(a, variable.Type, computes, c.variables[variable], c.expr(a.Value))
+	default:
+		c.variables[variable] = c.convert(a, c.expr(a.Value), variable.Type)
+	}
+}
+
+// checkHints refuses OPTIMIZE FOR a value: the plan's estimates would answer a guess, or a range test, for free.
+func (c *checker) checkHints(q *tsql.Query) {
+	for _, hint := range q.Options {
+		if len(hint.Values) > 0 && c.sawMask {
+			panic(stop{c.errorAt(hint, "OPTIMIZE FOR a value cannot be used with masked columns, since estimates tell how "+
+				"that value compares with theirs. Use OPTION (RECOMPILE) or OPTIMIZE FOR UNKNOWN.")})
+		}
+	}
+}

@@ -1,0 +1,191 @@
+package privacy_test
+
+import (
+	"fmt"
+	"strings"
+	"testing"
+
+	"sqltoai/engine/bind"
+	"sqltoai/engine/fault"
+	"sqltoai/engine/guard"
+	"sqltoai/engine/privacy"
+)
+
+func TestAllowedQueries(t *testing.T) {
+	f := newFixture(t)
+	for _, c := range []struct {
+		sql, columns string
+		guesses      int
+	}{
+		{"SELECT Id, Last, BirthDate, Salary, Hired, Notes, Phone, 'x' FROM Person", "cmmmcmmc", 0},
+		{"SELECT [Full], Year, Next, Secret FROM Person", "mmcm", 0},
+		{"SELECT * FROM Card", "cmmmmc", 0},
+		{"SELECT * FROM Labels", "cm", 0},
+		{"SELECT * FROM Locked, Opened", "mmc", 0},
+		{"SELECT name, min_data_id FROM sys.tables, sys.column_store_segments", "cm", 0},
+		{"SELECT Last AS Name FROM Person ORDER BY 1", "m", 0},
+		{"SELECT COUNT(DISTINCT Last), COUNT(*), MIN(Last), MAX(BirthDate), GROUPING(First) FROM Person GROUP BY ROLLUP (First)", "ccmmc", 0},
+		{"SELECT UPPER(TRIM(Last)) COLLATE Latin1_General_BIN, CAST(Last AS varchar(40)), CAST(Phone AS varchar(20)) FROM Person", "mmm", 0},
+		{"SELECT First + ' ' + Last, CONCAT(First, Last), CONCAT_WS(', ', Last, First, Initial) FROM Person ORDER BY 1, 3", "mmm", 0},
+		{"SELECT ISNULL(Initial + '. ', '') + First + CHAR(10) + LTRIM(RTRIM(Last)) FROM Person", "m", 0},
+		{"SELECT STRING_AGG(First + ' ' + Last, ', ') WITHIN GROUP (ORDER BY Last) FROM Person", "m", 0},
+		{"SELECT 'Dear ' + Last + ', hello', ISNULL(Last, 'none'), COALESCE(Salary, 0) FROM Person", "mmm", 4},
+		{"SELECT COALESCE(Last, Name), COUNT(*) FROM Person, Genre GROUP BY COALESCE(Last, Name)", "mc", 0},
+		{"SELECT Id FROM Person WHERE Last IN ('a', 'b', 'a', '-') OR First = 'b' OR Last <> '' OR Memo IS NULL", "c", 2},
+		{"SELECT Id FROM Person WHERE First + ' ' + Last = 'Ann Lee' AND BirthDate = '1980-01-31' AND Salary = -5", "c", 3},
+		{"SELECT Id FROM Person WHERE Last LIKE 'Smi%' OR Last NOT LIKE '%ab!_c%' ESCAPE '!'", "c", 10},
+		{"DECLARE @n nvarchar(9) = 'mit'; SELECT Id FROM Person WHERE UPPER(Last) LIKE '%' + UPPER(@n) + '%'", "c", 5},
+		{"SELECT SUM(CASE Last WHEN 'x' THEN 1 END), SUM(IIF(First = Last, Id, 0)) FROM Person", "cc", 1},
+		{"SELECT a.Id FROM Person a JOIN Person b ON a.Last < b.First JOIN Genre ON Name = a.Last", "c", 0},
+		{"SELECT Id FROM Person WHERE Last IN (SELECT Name FROM Genre) AND EXISTS (SELECT * FROM Person)", "c", 0},
+		{"SELECT LAG(Last) OVER (ORDER BY Salary), RANK() OVER (PARTITION BY First ORDER BY Last) FROM Person", "mc", 0},
+		{"SELECT Last FROM Person EXCEPT SELECT Name FROM Genre", "m", 0},
+		{"SELECT Last, 1 FROM Person UNION ALL SELECT NULL, 2 ORDER BY 1", "mc", 0},
+		{"SELECT v FROM Person CROSS APPLY (VALUES (First), (Last)) x(v) ORDER BY v", "m", 0},
+		{"SELECT * FROM (SELECT Last, First, Id FROM Person) s PIVOT (MAX(First) FOR Last IN ([a], [b])) p", "cmm", 2},
+		{"SELECT v, k FROM (SELECT Last, CAST(First AS nvarchar(40)) First FROM Person) s UNPIVOT (v FOR k IN (First, Last)) u", "mc", 0},
+		{"WITH t AS (SELECT Id, CAST('' AS nvarchar(max)) p FROM Person UNION ALL SELECT e.Id, p + '/' + Last FROM Person e JOIN t ON Boss = t.Id) SELECT * FROM t", "cm", 0},
+		{"WITH t(a, b) AS (SELECT Name, CAST(NULL AS nvarchar(30)) FROM Genre UNION ALL SELECT b, CAST(First AS nvarchar(30)) FROM t, Person) SELECT a FROM t", "m", 0},
+		{"DECLARE @n nvarchar(40) = (SELECT MAX(Last) FROM Person); SELECT @n", "m", 0},
+		{"SELECT Title, LEFT(Title, 2), LEN(Title), ISNULL(Title, CAST(Id AS varchar)) FROM Track WHERE Title LIKE 'Z%' ORDER BY LEN(Title)", "fwww", 0},
+		{"SELECT SUM(CASE WHEN Title < 'M' THEN 1 END), COUNT(LEFT(Title, 1)) FROM Track", "cc", 0},
+		{"SELECT n.* FROM Person p CROSS APPLY dbo.Named(p.Last) n", "cm", 0},
+		{"SELECT * FROM dbo.Code('x'), dbo.Split('a'), dbo.OrElse('x')", "cmm", 0},
+		{"SELECT dbo.Echo(Id), IDENT_CURRENT('Person') FROM Person WHERE dbo.Echo(Id) = 'x'", "mm", 1},
+		{"SELECT Id, Hired FROM Person FOR JSON PATH", "c", 0},
+	} {
+		checked, _, err := f.check(c.sql)
+		if err != nil {
+			t.Errorf("%s\n%v", c.sql, err)
+			continue
+		}
+		spent := 0
+		for _, guess := range checked.Guesses {
+			spent += guess.Cost
+		}
+		if got := treatments(checked); got != c.columns || spent != c.guesses {
+			t.Errorf("%s\ngot %s and %d guesses, want %s and %d", c.sql, got, spent, c.columns, c.guesses)
+		}
+	}
+}
+
+func TestRefusedQueries(t *testing.T) {
+	f := newFixture(t)
+	selected := []string{
+		"CAST(Last AS varbinary(99))", "UNICODE(Last)", "LEN(Last)", "SUBSTRING(Last, 1, 1)", "HASHBYTES('MD5', Last)", "CHECKSUM(*)",
+		"CAST(Last AS int)", "TRY_CAST(Last AS date)", "CAST(Last AS nchar(1))", "CAST(Last AS varchar)", "CAST(Last AS dbo.Short)",
+		"CAST(Salary AS int)", "CAST(Salary AS real)", "CAST(BirthDate AS time)", "CONVERT(varchar(99), BirthDate, 12)", "CAST(Phone AS varchar(5))",
+		"ISNULL(NULLIF('.', '.'), Last)", "ISNULL(Initial, Last)", "LAG(Initial, 9, Last) OVER (ORDER BY Id)", "LAG(Id, Phone) OVER (ORDER BY Id)",
+		"COALESCE(Last, 1)", "COALESCE(Last, CAST(NULL AS int))", "COALESCE(Last, (SELECT NULL))", "COALESCE(Salary, CAST(NULL AS decimal(38,0)))",
+		"COALESCE(Last, CAST(Id AS varchar))", "COALESCE(BirthDate, Hired)", "MAX(COALESCE(Last, 'M'))", "CHOOSE(Phone, 1, 2)",
+		"SUM(Salary)", "-Salary", "Salary + 0", "YEAR(BirthDate)", "BirthDate AT TIME ZONE 'UTC'", "APPROX_COUNT_DISTINCT(Last)",
+		"PERCENTILE_CONT(0.5) WITHIN GROUP (ORDER BY Salary) OVER ()", "NTILE(Phone) OVER (ORDER BY Id)",
+		"Notes.value('.', 'int')", "Notes.exist('/a')", "TRIM('a' FROM Last)", "RTRIM(Last, 'a')", "UPPER(Last COLLATE Turkish_CI_AS)",
+		"UPPER(Last + '' COLLATE Turkish_CI_AS)", "Last + CAST(Id AS varchar)", "CONCAT(Last, Id)", "CONCAT(Last, BirthDate)",
+		"Initial + Initial + Initial", "Initial + '-' + Initial + '-' + Initial", "CONCAT(Initial, ' ' + Last, Initial, ' ' + Last, Initial)", "STRING_AGG(Initial, '')",
+		"RTRIM(Initial + ' ') + RTRIM(Initial + ' ') + Initial", "Last + IIF(Id = 1, 'a', 'b')", "ISNULL(Last, 'a') + ' ' + First",
+		"N'" + strings.Repeat(".", 3999) + "' + Last + Memo", "CONCAT(N'" + strings.Repeat(".", 3999) + "', Last)",
+		"dbo.Echo(Last)", "COALESCE(Last, dbo.Echo('x'))", "JSON_OBJECT('a':Last)", "(SELECT Last FOR XML PATH(''))", "Year + 0",
+		"ROW_NUMBER() OVER (ORDER BY ISNULL(Last, 'M'))", "(SELECT UNICODE(Last) FROM Genre)", "(SELECT Code FROM dbo.Code(Last))",
+	}
+	tested := []string{
+		"Last < 'M'", "Last BETWEEN 'A' AND 'M'", "Last > N'Ⓜ'", "Last >= ALL (SELECT Name FROM Genre)", "BirthDate < '2000-01-01'", "Salary > 5",
+		"Last = 1", "Phone = '1'", "BirthDate = 5", "BirthDate = 'x'", "BirthDate = Hired", "Phone = Id", "Last = Phone",
+		"Last = CAST(Id AS varchar)", "Last IN (SELECT v FROM (VALUES ('a'), ('b')) d(v))", "Last IN (SELECT LEFT(Name, 1) FROM Genre)",
+		"Last IN (SELECT CAST(Name AS nchar(1)) FROM Genre)", "Last IN (SELECT value FROM STRING_SPLIT('a,b', ','))",
+		"Last IN (SELECT LEFT(Title, 3) FROM Track)", "Last < (SELECT MIN(Title) FROM Track)", "Last IN (SELECT Item FROM dbo.Split('a'))",
+		"Last = dbo.Echo('x')", "Last IN (SELECT Name FROM dbo.OrElse('x'))", "ISNULL(Last, 'a') = First", "Last + '' = First",
+		"Last LIKE 'G%'", "Last LIKE '%'", "Last LIKE '[a-m]bc%'", "Last LIKE 'abc_d%'", "Last LIKE 'Gaa%' ESCAPE 'a'", "Last LIKE First",
+		"'abc' LIKE Last", "Last LIKE CAST('G%bcd' AS char(2))", "Phone LIKE '123%'", "Last + First LIKE 'abc%'",
+		"CONTAINS(Last, 'a')", "CONTAINS(*, 'a')", "CASE Last WHEN CAST(Id AS varchar) THEN 1 END = 1", "NULLIF(Last, CAST(Id AS varchar)) IS NULL",
+	}
+	queries := []string{
+		"SELECT Last FROM Person UNION ALL SELECT 'M' ORDER BY 1",
+		"SELECT Last x FROM Person UNION ALL SELECT N'Ⓜ' ORDER BY (x)",
+		"SELECT Last FROM Person UNION ALL SELECT Name FROM Genre ORDER BY Last",
+		"SELECT CAST(Id AS varchar) FROM Genre INTERSECT SELECT Last FROM Person",
+		"SELECT TOP (SELECT MAX(Phone) FROM Person) Id FROM Genre",
+		"SELECT Id FROM Genre ORDER BY Id OFFSET (SELECT MAX(Phone) FROM Person) ROWS",
+		"SELECT Id FROM Person ORDER BY RIGHT(Last, 1)",
+		"SELECT COUNT(*) FROM Person GROUP BY GROUPING SETS ((LEFT(Last, 1)), ())",
+		"SELECT COUNT(*) OVER w FROM Person WINDOW w AS (PARTITION BY LEFT(Last, 1))",
+		"SELECT value FROM Person CROSS APPLY STRING_SPLIT(Last, 'a')",
+		"SELECT 1 FROM Person CROSS APPLY OPENJSON(Memo)",
+		"SELECT 1 FROM Person CROSS APPLY Notes.nodes('/a') n(x)",
+		"SELECT 1 FROM CONTAINSTABLE(Person, Last, 'a') k",
+		"SELECT Last FROM Person FOR JSON PATH",
+		"SELECT Age + 1 FROM Card",
+		"SELECT Id + 1 FROM Locked",
+		"DECLARE @c nchar(1) = (SELECT MAX(Last) FROM Person); SELECT @c",
+		"DECLARE @n nvarchar(99) = 'a'; SET @n = (SELECT MAX(Last) FROM Person); SELECT LEN(@n)",
+		"DECLARE @n nvarchar(99) = 'a'; SET @n += (SELECT MAX(Last) FROM Person); SELECT 1",
+		"DECLARE @n nvarchar(99) = 'a'; SELECT 1 FROM Person WHERE Last = @n OPTION (OPTIMIZE FOR (@n = 'b'))",
+		"WITH t(a, b) AS (SELECT 0, CAST(NULL AS nvarchar(40)) UNION ALL SELECT UNICODE(b), Last FROM t, Person) SELECT a FROM t",
+		"WITH t(p) AS (SELECT CAST(Initial AS nvarchar(max)) FROM Person UNION ALL SELECT p + Initial FROM t, Person) SELECT p FROM t",
+		"SELECT (SELECT UNICODE([Ｌast]) FROM Person) FROM (SELECT 'x' AS [Ｌast]) o",
+	}
+	for _, e := range selected {
+		queries = append(queries, "SELECT "+e+" FROM Person")
+	}
+	for _, e := range tested {
+		queries = append(queries, "SELECT Id FROM Person WHERE "+e)
+	}
+	for _, sql := range queries {
+		if _, _, err := f.check(sql); !fault.Is(err, fault.WouldReveal) {
+			t.Errorf("%.200s\ngot %v, want a refusal", sql, err)
+		}
+	}
+}
+
+func TestRefusalSaysWhatWhereAndWhatInstead(t *testing.T) {
+	_, _, err := newFixture(t).check("SELECT Id\nFROM Card WHERE Name < 'M'")
+	for _, part := range []string{"Line 2, column 17", "`Name < 'M'`", "Person.Last", "LIKE 'abc%'", "[[anonymizer.rules]]", `column = "Last"`} {
+		if err == nil || !strings.Contains(err.Error(), part) {
+			t.Errorf("%q is not in: %v", part, err)
+		}
+	}
+}
+
+func TestPaidLettersDoNotSpellOtherWordsForFree(t *testing.T) {
+	f := newFixture(t)
+	a, _, _ := f.check("SELECT Last + 'a' + 'b' FROM Person")
+	b, _, _ := f.check("SELECT Last + 'b' + 'a' FROM Person")
+	if a.Guesses[0].Text == b.Guesses[0].Text {
+		t.Errorf("both spend %q", a.Guesses[0].Text)
+	}
+}
+
+func TestPairIsCheckedAsASetOperation(t *testing.T) {
+	f := newFixture(t)
+	masked, _, _ := f.check("SELECT Last FROM Person")
+	for sql, allowed := range map[string]bool{
+		"SELECT UPPER(Last) FROM Person": true, "SELECT Name FROM Genre": true, "SELECT ISNULL(Last, 'x') FROM Person": true,
+		"SELECT CAST(Id AS varchar) FROM Genre": false, "SELECT Id FROM Genre": false, "SELECT dbo.Echo('x')": false,
+	} {
+		other, _, _ := f.check(sql)
+		outputs, _, err := privacy.CheckPair(other, masked)
+		if (err == nil) != allowed || allowed && len(outputs[0].Origins) == 0 {
+			t.Errorf("%s: got %v", sql, err)
+		}
+	}
+}
+
+func BenchmarkLineageAndCheckOfTenJoins(b *testing.B) {
+	f := newFixture(b)
+	sql := "SELECT p0.Id, p0.First + ' ' + p0.Last AS Name, COUNT(*), MAX(p9.Hired) FROM Person p0"
+	for i := 1; i <= 10; i++ {
+		sql += fmt.Sprintf(" JOIN Person p%d ON p%[1]d.Boss = p%d.Id AND p%[1]d.Last = p%[2]d.Last", i, i-1)
+	}
+	query, err := guard.Check(sql + " WHERE p3.Last = 'Smith' GROUP BY p0.Id, p0.First, p0.Last ORDER BY Name")
+	if err != nil {
+		b.Fatal(err)
+	}
+	b.ReportAllocs()
+	for b.Loop() {
+		resolved, _ := privacy.Resolve(query, nil, f.policy.Masker)
+		bound, _ := bind.Bind(query.Script(), nil, "Erp", erp)
+		if _, err := privacy.Check(resolved, bound, f.policy); err != nil {
+			b.Fatal(err)
+		}
+	}
+}

@@ -1,0 +1,128 @@
+package privacy
+
+import (
+	"sqltoai/engine/tsql"
+	"sqltoai/engine/value"
+)
+
+// chooseBy is choose for a choice that tests make.
+func (c *checker) chooseBy(node tsql.Node, t value.Type, tests class, options ...class) class {
+	if tests.masked {
+		return c.derive(node, t, computes, append(options, tests)...)
+	}
+	return c.choose(node, t, options...)
+}
+
+// choose returns the class of an expression of type t whose value is one of the options.
+func (c *checker) choose(node tsql.Node, t value.Type, options ...class) class {
+	c.step(len(options))
+	result := merge(options...)
+	result.typ = t
+	if !result.hidden() {
+		return chooseClear(result, options)
+	}
+	result.form = whole
+	for _, option := range options {
+		form, why := offered(option, t, result.masked)
+		if why != "" {
+			return c.derive(node, t, why, options...)
+		}
+		result.form = max(result.form, form)
+		result.runs = result.runs.or(runsOf(option))
+		result.derived = result.derived || option.derived
+		if option.form == sealed && result.domain == "" {
+			result.domain = option.domain
+		}
+	}
+	for _, option := range options {
+		if result.form == sealed && !option.blank() && option.domain != result.domain {
+			return c.derive(node, t, opaque, options...)
+		}
+		if option.form == constant {
+			c.guess(node, option)
+		}
+	}
+	return result
+}
+
+// offered returns the least form that a choice has for offering this option, or why it must not.
+func offered(option class, t value.Type, amongMasked bool) (form, objection) {
+	switch {
+	case option.untyped():
+		return whole, ""
+	case option.form == computed || option.form == withheld || option.isPattern:
+		return 0, blends
+	case option.form == constant && !suits(option, t), option.form != constant && option.typ.Family() != t.Family():
+		return 0, converts
+	case option.form == constant && t.IsText() && !fits(t, option.texts), option.hidden() && !holds(t, option.typ):
+		return 0, cuts
+	case option.blank():
+		return whole, ""
+	case option.punctuation() && t.IsText():
+		return joined, ""
+	case option.form == constant:
+		return mixed, ""
+	case option.form == stored && !holds(t, option.typ):
+		return 0, cuts // the pieces of visible text would be a dictionary
+	case option.form == stored, amongMasked && !option.masked:
+		if !t.IsText() || option.form > whole {
+			return 0, blends
+		}
+		return mixed, ""
+	}
+	return option.form, ""
+}
+
+// chooseClear is choose where nothing is hidden. Constants stay known, and stored text stays stored.
+func chooseClear(result class, options []class) class {
+	constants, allStored := true, true
+	for _, option := range options {
+		switch {
+		case option.untyped():
+		case option.form == constant && option.typ.Family() == result.typ.Family() && (!option.typ.IsText() || fits(result.typ, option.texts)):
+			allStored = allStored && option.blank()
+		case option.form == stored && holds(result.typ, option.typ):
+			constants = false
+		default:
+			return result
+		}
+	}
+	switch {
+	case constants:
+		for _, option := range options {
+			if len(result.texts)+len(option.texts) > maxConstants {
+				return class{typ: result.typ}
+			}
+			result.texts = union(result.texts, option.texts)
+			result.spelling += option.spelling
+		}
+		result.form = constant
+	case allStored:
+		result.form = stored
+	}
+	return result
+}
+
+// maxConstants is how many values a choice among constants is followed for. Past it, it counts as computed.
+const maxConstants = 64
+
+// suits reports whether a constant meets a value of type t without that value being converted to another kind.
+func suits(constant class, t value.Type) bool {
+	if constant.untyped() || constant.typ.Family() == t.Family() && t.Family() != value.OtherFamily {
+		return true
+	}
+	if !constant.typ.IsText() {
+		return false
+	}
+	for _, text := range constant.texts {
+		_, _, isTime := value.ParseTime(text)
+		_, notGUID := value.Parse(text, value.Type{Base: value.UniqueIdentifier})
+		switch family := t.Family(); {
+		case (family == value.DateFamily || family == value.TimeFamily) && (isTime || text == ""):
+		case family == value.GUIDFamily && notGUID == nil:
+		default:
+			return false
+		}
+	}
+	return true
+}

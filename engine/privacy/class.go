@@ -1,0 +1,165 @@
+package privacy
+
+import (
+	"slices"
+
+	"sqltoai/engine/privacy/rules"
+	"sqltoai/engine/value"
+)
+
+// form is what an expression is made of, which decides what a query may do with it.
+type form uint8
+
+const (
+	// computed is made from visible values in any way, so the caller can make it be anything.
+	computed form = iota
+	// stored is the text of a visible column, uncut.
+	stored
+	// constant is written in the query or passed as a parameter. Each text that it may have is known.
+	constant
+
+	// whole is a hidden value, uncut.
+	whole
+	// joined is whole values put together with punctuation.
+	joined
+	// mixed is a hidden value in some rows or parts, and something that the caller knows in others.
+	mixed
+	// sealed comes from code that we cannot see and that the caller gave input to. It may be that input, so
+	// its pseudonyms must have nothing in common with those of stored values.
+	sealed
+	// withheld is made from filterable values in any way.
+	withheld
+)
+
+// class is what the check knows of one expression.
+type class struct {
+	form form
+	// masked is set when a masked value is in it, and not only filterable ones.
+	masked  bool
+	typ     value.Type
+	origins []*Origin
+
+	texts     []string // of a constant; NULL counts as ""
+	spelling  string   // the casts that a constant went through, each of which may make it another value
+	runs      runs     // of whole, joined and mixed text
+	domain    string   // of a sealed value: the code that it came from
+	derived   bool     // a whole value that the database's own code made
+	isPattern bool     // a pseudonym in a LIKE pattern
+}
+
+func (c class) hidden() bool { return c.form >= whole }
+
+// blank reports whether c is always NULL or ”.
+func (c class) blank() bool {
+	return c.form == constant && !slices.ContainsFunc(c.texts, func(text string) bool { return text != "" })
+}
+
+// untyped reports whether c is a bare NULL, which takes the type of whatever it meets.
+func (c class) untyped() bool { return c.blank() && c.typ.Base == value.Unknown }
+
+// punctuation reports whether c is a constant that can tell nothing about a letter or digit.
+func (c class) punctuation() bool {
+	return c.form == constant && !slices.ContainsFunc(c.texts, isGuess)
+}
+
+// isGuess reports whether text is more than ASCII punctuation. Other symbols count, since Ⓜ sorts like M.
+func isGuess(text string) bool {
+	for i := range len(text) {
+		if b := text[i]; b >= 0x80 || b >= '0' && b <= '9' || b|0x20 >= 'a' && b|0x20 <= 'z' {
+			return true
+		}
+	}
+	return false
+}
+
+// merge returns a computed class with the origins of all the operands, and the strongest protection among them.
+func merge(operands ...class) class {
+	var merged class
+	for _, operand := range operands {
+		merged.masked = merged.masked || operand.masked
+		if operand.hidden() {
+			merged.form = withheld
+		}
+		merged.origins = union(merged.origins, operand.origins)
+	}
+	return merged
+}
+
+// union never changes what a holds, since classes share their slices.
+func union[T comparable](a, b []T) []T {
+	if len(a) == 0 {
+		return b
+	}
+	a = slices.Clip(a)
+	for _, item := range b {
+		if !slices.Contains(a, item) {
+			a = append(a, item)
+		}
+	}
+	return a
+}
+
+// Origin is a source column, or the code that stands in for one, with its treatment.
+type Origin struct {
+	// Name is Table.Column, after the schema unless that is dbo, and after the database if that is another.
+	Name          string
+	Table, Column string
+	Treatment     rules.Treatment
+	// Unknown says why the true source cannot be told, and what would help; empty when it can.
+	Unknown string
+}
+
+// holds reports whether every value of the source type survives conversion to the target type uncut.
+func holds(target, source value.Type) bool {
+	if target == source {
+		return source.Base != value.Unknown
+	}
+	if target.Family() != source.Family() {
+		return false
+	}
+	switch source.Family() {
+	case value.TextFamily, value.BinaryFamily:
+		return target.IsUnbounded() || !source.IsUnbounded() && source.Length > 0 && target.Length >= source.Length
+	case value.NumberFamily:
+		return holdsNumber(target, source)
+	case value.TimeFamily:
+		return target.Scale >= source.Scale
+	case value.DateFamily:
+		if source.Base == value.DateTime {
+			source.Scale = 3
+		}
+		return target.Base >= source.Base && target.Scale >= source.Scale && target.Base != value.SmallDateTime
+	}
+	return false
+}
+
+// floatDigits is how many decimal digits a float keeps.
+const floatDigits = 15
+
+func holdsNumber(target, source value.Type) bool {
+	whole, fraction := source.Digits()
+	targetWhole, targetFraction := target.Digits()
+	switch {
+	case source.Base >= value.Real || target.Base == value.Real:
+		return source.Base == value.Real && target.Base == value.Float
+	case target.Base == value.Float:
+		return whole+fraction <= floatDigits
+	case target.Base != value.Decimal && source.Base == value.Decimal:
+		return targetWhole > whole && targetFraction >= fraction // these types do not fill their first digit
+	}
+	return targetWhole >= whole && targetFraction >= fraction
+}
+
+// spells reports whether a cast to the text type keeps all of a value that is not text.
+func spells(text, source value.Type) bool {
+	whole, _ := source.Digits()
+	switch {
+	case !text.IsText():
+		return false
+	case source.IsInteger():
+		return text.IsUnbounded() || int(text.Length) > whole
+	case source.Base == value.UniqueIdentifier:
+		return text.IsUnbounded() || text.Length >= 36
+	}
+	return text.IsUnbounded() && (source.Base == value.XML || source.Base == value.JSON)
+}

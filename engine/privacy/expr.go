@@ -1,0 +1,212 @@
+package privacy
+
+import (
+	"slices"
+	"strings"
+
+	"sqltoai/engine/bind"
+	"sqltoai/engine/fault"
+	"sqltoai/engine/tsql"
+	"sqltoai/engine/value"
+)
+
+// null is the class of a bare NULL.
+var null = class{form: constant, texts: []string{""}}
+
+func (c *checker) exprs(list []tsql.Expr) []class {
+	classes := make([]class, len(list))
+	for i, e := range list {
+		classes[i] = c.expr(e)
+	}
+	return classes
+}
+
+// expr checks an expression and returns its class. That of a condition is hidden only where the database's own
+// code makes a test that the caller could not.
+func (c *checker) expr(e tsql.Expr) class {
+	c.step(1)
+	t := c.bound.Type(e)
+	switch e := e.(type) {
+	case *tsql.Literal:
+		if e.Kind == tsql.NullLiteral {
+			return null
+		}
+		return class{form: constant, typ: t, texts: []string{e.Value}}
+	case *tsql.Variable:
+		return c.variables[c.bound.Variable(e)]
+	case *tsql.ColumnRef:
+		ref := c.bound.Ref(e)
+		if ref.Member {
+			return c.derive(e, t, computes, c.column(ref))
+		}
+		return c.column(ref)
+	case *tsql.Star:
+		var columns []class
+		for _, ref := range c.bound.Starred(e) {
+			columns = append(columns, c.column(ref))
+		}
+		return c.derive(e, t, computes, columns...)
+	case *tsql.Keyword:
+		return class{}
+	case *tsql.Unary:
+		operand := c.expr(e.Operand)
+		if operand.form == constant && len(operand.texts) == 1 && t.Family() == value.NumberFamily {
+			return class{form: constant, typ: t, texts: []string{e.Op + operand.texts[0]}, spelling: operand.spelling}
+		}
+		return c.derive(e, t, computes, operand)
+	case *tsql.Binary:
+		if c.concatenates(e) {
+			return c.plus(e)
+		}
+		left, right := c.expr(e.Left), c.expr(e.Right)
+		return c.derive(e, t, computes, left, right)
+	case *tsql.Call:
+		return c.call(e, t)
+	case *tsql.Member:
+		operands := c.exprs(e.Args)
+		if e.Target != nil {
+			operands = append(operands, c.expr(e.Target))
+		}
+		return c.derive(e, t, computes, operands...)
+	case *tsql.Cast:
+		return c.cast(e, t)
+	case *tsql.Case:
+		return c.caseExpr(e, t)
+	case *tsql.Subquery:
+		return asColumn(c.query(e.Query)[0])
+	case *tsql.Collate:
+		operand := c.expr(e.Operand)
+		if changesLetters(e.Collation) {
+			return c.derive(e, t, recodes, operand)
+		}
+		return operand
+	case *tsql.AtTimeZone:
+		return c.derive(e, t, computes, c.expr(e.Operand), c.expr(e.Zone))
+	case *tsql.Grouping:
+		return c.derive(e, t, computes, c.exprs(e.Items)...)
+	}
+	return c.condition(e)
+}
+
+// changesLetters reports whether text under a collation treats some letters unlike the rest: the Turkish i
+// changes its script with its case, and in a multi-byte code page some letters take more room and are cut sooner.
+func changesLetters(collation string) bool {
+	collation = strings.ToLower(collation)
+	return slices.ContainsFunc([]string{"turkish", "azeri", "1254", "1026", "utf8", "chinese", "japanese", "korean"},
+		func(part string) bool { return strings.Contains(collation, part) })
+}
+
+func (c *checker) condition(e tsql.Expr) class {
+	switch e := e.(type) {
+	case *tsql.Compare:
+		return c.compare(e, e.Op, c.expr(e.Left), c.expr(e.Right))
+	case *tsql.Quantified:
+		return c.compare(e, e.Op, c.expr(e.Left), asColumn(c.query(e.Query)[0]))
+	case *tsql.Logical:
+		return c.answer(e, c.exprs(e.Operands)...)
+	case *tsql.Not:
+		return c.answer(e, c.expr(e.Operand))
+	case *tsql.IsNull:
+		c.expr(e.Operand)
+		return class{}
+	case *tsql.Between:
+		operand := c.expr(e.Operand)
+		return c.answer(e, c.compare(e, ">=", operand, c.expr(e.Low)), c.compare(e, "<=", operand, c.expr(e.High)))
+	case *tsql.In:
+		operand := c.expr(e.Operand)
+		if e.Query != nil {
+			return c.compare(e, "=", operand, asColumn(c.query(e.Query)[0]))
+		}
+		var result class
+		for _, item := range e.List {
+			result = c.answer(e, result, c.compare(e, "=", operand, c.expr(item)))
+		}
+		return result
+	case *tsql.Like:
+		return c.like(e)
+	case *tsql.Exists:
+		c.query(e.Query)
+		return class{}
+	}
+	panic(stop{fault.New(fault.Unsupported, "This kind of expression cannot be checked for masking.")})
+}
+
+// answer returns the class of a test that is not on the allow-list. Any test of filterable values has a clear answer.
+func (c *checker) answer(node tsql.Node, operands ...class) class {
+	return c.objectTo(node, computes, operands...)
+}
+
+func (c *checker) objectTo(node tsql.Node, why objection, operands ...class) class {
+	if !slices.ContainsFunc(operands, func(operand class) bool { return operand.masked }) {
+		return class{}
+	}
+	return c.derive(node, value.Type{}, why, operands...)
+}
+
+func (c *checker) caseExpr(e *tsql.Case, t value.Type) class {
+	var operand, tests class
+	if e.Operand != nil {
+		operand = c.expr(e.Operand)
+	}
+	options := make([]class, 0, len(e.Whens)+1)
+	for _, when := range e.Whens {
+		test := c.expr(when.Test)
+		if e.Operand != nil {
+			test = c.compare(e, "=", operand, test)
+		}
+		tests = c.answer(e, tests, test)
+		options = append(options, c.expr(when.Result))
+	}
+	otherwise := null
+	if e.Else != nil {
+		otherwise = c.expr(e.Else)
+	}
+	return c.chooseBy(e, t, tests, append(options, otherwise)...)
+}
+
+func (c *checker) cast(e *tsql.Cast, t value.Type) class {
+	operand := c.expr(e.Operand)
+	if e.Style == nil && !strings.HasSuffix(e.Func, "PARSE") {
+		result := c.convert(e, operand, t)
+		if result.form == constant && strings.HasPrefix(e.Func, "TRY_") {
+			result.texts = union(result.texts, null.texts)
+		}
+		return result
+	}
+	style := null
+	if e.Style != nil {
+		style = c.expr(e.Style)
+	}
+	if operand.form == constant && style.form == constant && len(style.texts) == 1 && !t.IsText() {
+		operand.spelling += " " + e.Func + style.texts[0]
+		return c.convert(e, operand, t)
+	}
+	return c.derive(e, t, converts, operand, style)
+}
+
+// convert returns the class of a value after a cast or an assignment.
+func (c *checker) convert(node tsql.Node, operand class, t value.Type) class {
+	result := operand
+	result.typ = t
+	switch {
+	case t.Base == value.Unknown:
+		return c.derive(node, t, converts, operand)
+	case operand.untyped(), operand.form == constant && operand.typ.IsText() && fits(t, operand.texts):
+		return result
+	case operand.form == constant && !t.IsText() && !operand.blank():
+		result.spelling += " " + t.String()
+		return result
+	case operand.form == constant || operand.isPattern:
+		return c.derive(node, t, converts, operand)
+	case holds(t, operand.typ), operand.form == whole && spells(t, operand.typ):
+		return result
+	case t.Family() == operand.typ.Family():
+		return c.derive(node, t, cuts, operand)
+	}
+	return c.derive(node, t, converts, operand)
+}
+
+// fits reports whether a text type holds each of the texts.
+func fits(t value.Type, texts []string) bool {
+	return t.IsText() && (t.IsUnbounded() || !slices.ContainsFunc(texts, func(text string) bool { return bind.Units(text) > int(t.Length) }))
+}

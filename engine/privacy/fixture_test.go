@@ -1,0 +1,115 @@
+package privacy_test
+
+import (
+	"strings"
+	"testing"
+
+	"sqltoai/engine/bind"
+	"sqltoai/engine/bind/bindtest"
+	"sqltoai/engine/catalog"
+	"sqltoai/engine/config"
+	"sqltoai/engine/guard"
+	"sqltoai/engine/privacy"
+	"sqltoai/engine/privacy/pseudonym"
+	"sqltoai/engine/privacy/rules"
+	"sqltoai/engine/value"
+)
+
+func view(name, columns, query string) *catalog.Object {
+	return bindtest.Object(catalog.View, name, columns, "CREATE VIEW "+name+" AS "+query)
+}
+
+func inline(name, parameters, columns, query string) *catalog.Object {
+	return bindtest.Object(catalog.InlineFunction, name, columns, "CREATE FUNCTION "+name+"("+parameters+") RETURNS TABLE AS RETURN "+query)
+}
+
+var erp = bindtest.Catalog{
+	bindtest.Table("Person", "Id int; First nvarchar(20); Last nvarchar(40); Initial nchar(1); Memo nvarchar(max); "+
+		"BirthDate datetime; Salary decimal(10,2); Hired date; Notes xml; Boss int; Phone bigint; "+
+		"Full nvarchar(61) = ([First]+' ')+[Last]; Year int = datepart(year,[BirthDate]); Next int = [Id]+(1); Secret int ="),
+	bindtest.Table("Genre", "Id int; Name nvarchar(30)"),
+	bindtest.Table("Track", "Id int; Title nvarchar(100); Released datetime"),
+	view("Card", "Id int; Name nvarchar(40); Age int; Band varchar(4); Line nvarchar(61); Kind varchar(6)",
+		"SELECT Id, Last AS Name, 2024 - YEAR(BirthDate) AS Age, CASE WHEN Salary > 5 THEN 'high' ELSE 'low' END AS Band, "+
+			"First + ' ' + Last AS Line, 'person' AS Kind FROM Person WHERE Last > 'A'"),
+	view("Labels", "Label nvarchar(30); Wage int", "SELECT Name AS Label, Id AS Wage FROM Genre"),
+	bindtest.Object(catalog.View, "Locked", "Id int; Name nvarchar(40)", ""),
+	bindtest.Object(catalog.View, "Opened", "Id int", ""),
+	inline("Named", "@last nvarchar(40)", "Id int; First nvarchar(20)", "SELECT Id, First FROM Person WHERE Last = @last"),
+	inline("Code", "@text nvarchar(40)", "Code int", "SELECT UNICODE(@text) AS Code"),
+	inline("OrElse", "@other nvarchar(40)", "Name nvarchar(40)", "SELECT COALESCE(NULLIF(Last, Last), @other) AS Name FROM Person"),
+	bindtest.Object(catalog.ScalarFunction, "Echo", "r nvarchar(40)", ""),
+	bindtest.Object(catalog.TableFunction, "Split", "Item nvarchar(40)", ""),
+	bindtest.Table("sys.tables", "name sysname"),
+	bindtest.Table("sys.column_store_segments", "min_data_id bigint"),
+}
+
+type fixture struct {
+	testing.TB
+	policy privacy.Policy
+}
+
+func newFixture(t testing.TB) fixture {
+	cfg := config.Default(t.TempDir())
+	masker, err := pseudonym.Open(cfg.StateDir, cfg.Anonymizer)
+	if err != nil {
+		t.Fatal(err)
+	}
+	rule := func(table, column string, treatment config.Treatment) config.Rule {
+		return config.Rule{Database: "*", Schema: "*", Table: table, Column: column, Treatment: treatment}
+	}
+	set := rules.New([]config.Rule{
+		rule("*", "Name", config.Visible), rule("Track", "Title", config.Filterable), rule("Opened", "*", config.Visible),
+	}, nil)
+	return fixture{t, privacy.Policy{Database: "Erp", Rules: set, Masker: masker, Anonymized: func(string) bool { return true }}}
+}
+
+// check takes a query through resolving, binding and the check. It must parse and bind.
+func (f fixture) check(sql string, parameters ...value.Parameter) (*privacy.Checked, *privacy.Resolved, error) {
+	f.Helper()
+	query, err := guard.Check(sql)
+	if err != nil {
+		f.Fatalf("%s: %v", sql, err)
+	}
+	resolved, err := privacy.Resolve(query, parameters, f.policy.Masker)
+	if err != nil {
+		return nil, nil, err
+	}
+	bound, err := bind.Bind(resolved.Query.Script(), resolved.Parameters, "Erp", erp)
+	if err != nil {
+		f.Fatalf("%s: %v", sql, err)
+	}
+	checked, err := privacy.Check(resolved, bound, f.policy)
+	return checked, resolved, err
+}
+
+// show returns what the caller is shown when the one column of a query holds text.
+func (f fixture) show(sql, text string) string {
+	f.Helper()
+	checked, _, err := f.check(sql)
+	if err != nil {
+		f.Fatal(err)
+	}
+	var table value.Table
+	mask := privacy.NewMask(checked.Outputs, f.policy.Masker, &table)
+	output := checked.Outputs[0]
+	for _, err := range []error{mask.Begin([]value.Column{{Name: output.Name, Type: output.Type}}), mask.Row([]value.Value{value.OfText(text)}), mask.Close()} {
+		if err != nil {
+			f.Fatal(err)
+		}
+	}
+	return table.Rows[0][0].String()
+}
+
+// treatments spells how each column is returned: c in clear, m masked, f filterable, w withheld.
+func treatments(checked *privacy.Checked) string {
+	var letters strings.Builder
+	for _, output := range checked.Outputs {
+		if output.Withheld() {
+			letters.WriteByte('w')
+		} else {
+			letters.WriteByte(map[rules.Treatment]byte{rules.Visible: 'c', rules.Filterable: 'f', rules.Masked: 'm'}[output.Treatment])
+		}
+	}
+	return letters.String()
+}

@@ -1,0 +1,236 @@
+package privacy
+
+import (
+	"cmp"
+	"slices"
+	"strconv"
+	"strings"
+	"unicode/utf8"
+
+	"sqltoai/engine/bind"
+	"sqltoai/engine/fault"
+	"sqltoai/engine/guard"
+	"sqltoai/engine/privacy/pseudonym"
+	"sqltoai/engine/tsql"
+	"sqltoai/engine/value"
+)
+
+// maxParameters leaves a little room below SQL Server's 2,100.
+const maxParameters = 2090
+
+// Resolved is a query in which each pseudonym has become a parameter that holds the real value.
+type Resolved struct {
+	Query      *guard.Query
+	Parameters []value.Parameter
+
+	pseudonyms map[int]standIn // by the parameter's place
+}
+
+// standIn is what the check needs to know of a resolved pseudonym.
+type standIn struct {
+	searchable bool
+	pattern    string // the LIKE pattern as the caller wrote it, if it was one
+}
+
+// Count returns how many different pseudonyms were resolved.
+func (r *Resolved) Count() int { return len(r.pseudonyms) }
+
+// IsPseudonym reports whether the parameter at that place holds the value behind a pseudonym.
+func (r *Resolved) IsPseudonym(index int) bool {
+	_, ok := r.pseudonyms[index]
+	return ok
+}
+
+// Resolve finds the literals and parameters that are pseudonyms. Those so short that they may be real values by
+// chance are left to Check, which refuses them where they meet a masked value.
+func Resolve(query *guard.Query, parameters []value.Parameter, masker *pseudonym.Masker) (*Resolved, error) {
+	r := &resolver{
+		Resolved: &Resolved{Query: query, Parameters: slices.Clone(parameters), pseudonyms: map[int]standIn{}},
+		script:   query.Script(), sent: parameters, masker: masker, inPattern: map[int]bool{},
+	}
+	for _, assignment := range r.script.Prelude {
+		tsql.Walk(assignment, r.visit)
+	}
+	tsql.Walk(r.script.Query, r.visit)
+	for i, p := range parameters {
+		if match, ok := r.lookUp(p.Value.String(), p.Masked); ok {
+			r.Parameters[i] = parameterFor(p.Name, match, p.Type, p.Text == "")
+			r.pseudonyms[i] = standIn{searchable: match.Searchable}
+		} else if p.Masked != nil && *p.Masked && !r.inPattern[i] && r.err == nil {
+			r.err = fault.New(fault.WouldReveal, "@%s is marked as masked, but no such pseudonym has been shown. "+
+				"Select its row again and copy the value exactly.", p.Name)
+		}
+	}
+	if r.err == nil && len(r.Parameters) > maxParameters {
+		r.err = fault.New(fault.OverLimit, "A query holds at most %d parameters and pseudonyms. Use a join instead of the list.", maxParameters)
+	}
+	if r.err == nil && len(r.edits) > 0 {
+		r.Query, r.err = guard.Check(r.edited())
+	}
+	return r.Resolved, r.err
+}
+
+type resolver struct {
+	*Resolved
+	script    *tsql.Script
+	sent      []value.Parameter
+	masker    *pseudonym.Masker
+	names     map[string]string // of the parameters added, by what they replace
+	inPattern map[int]bool
+	patterns  []tsql.Expr // that have been replaced
+	edits     []edit
+	err       error
+}
+
+type edit struct {
+	tsql.Span
+	parameter string
+}
+
+func (r *resolver) visit(node tsql.Node) bool {
+	if r.err != nil || len(r.Parameters) > maxParameters {
+		return false
+	}
+	if e, ok := node.(tsql.Expr); ok && slices.Contains(r.patterns, e) {
+		return false
+	}
+	switch node := node.(type) {
+	case *tsql.Like:
+		r.resolvePattern(node.Pattern)
+	case *tsql.Literal:
+		written := value.Type{Base: value.NVarChar}
+		if node.Kind == tsql.StringLiteral {
+			written.Base = value.VarChar
+		} else if node.Kind != tsql.NStringLiteral {
+			break
+		}
+		if match, ok := r.lookUp(node.Value, nil); ok {
+			r.replace(node.Span, written.String()+node.Value, parameterFor("", match, written, false), standIn{searchable: match.Searchable})
+		}
+	}
+	return true
+}
+
+// lookUp reports whether text is surely a pseudonym. masked is the caller's word on that.
+func (r *resolver) lookUp(text string, masked *bool) (pseudonym.Match, bool) {
+	if text == "" || masked != nil && !*masked {
+		return pseudonym.Match{}, false
+	}
+	match, err := r.masker.Resolve(text)
+	if match.Chance && masked == nil {
+		return match, false
+	}
+	r.err = cmp.Or(r.err, err)
+	return match, match.Found && err == nil
+}
+
+// resolvePattern replaces a pattern that is a pseudonym with % at its ends, and escapes the real value's wildcards.
+func (r *resolver) resolvePattern(pattern tsql.Expr) {
+	var used []int
+	text, ok := r.constantText(pattern, &used)
+	core := strings.Trim(text, "%")
+	var masked *bool
+	for _, index := range used {
+		masked = cmp.Or(masked, r.sent[index].Masked)
+	}
+	if !ok {
+		return
+	}
+	match, ok := r.lookUp(core, masked)
+	if !ok {
+		return
+	}
+	actual := match.Value.String()
+	if !match.Type.IsText() || !match.Searchable && lettersAndDigits(actual) < shortestRun {
+		r.err = fault.New(fault.WouldReveal, "Only the pseudonym of a text with three or more letters or digits can be a pattern. Use = instead of LIKE.")
+		return
+	}
+	before, after, _ := strings.Cut(text, core)
+	escaped := strings.NewReplacer("[", "[[]", "%", "[%]", "_", "[_]").Replace(strings.TrimRight(actual, " "))
+	r.replace(pattern.Bounds(), "pattern"+text, value.TextParameter("", before+escaped+after), standIn{searchable: match.Searchable, pattern: text})
+	r.patterns = append(r.patterns, pattern)
+	for _, index := range used {
+		r.inPattern[index] = true
+	}
+}
+
+// constantText returns the text of literals and parameters joined by +, and adds those parameters' places to used.
+func (r *resolver) constantText(e tsql.Expr, used *[]int) (string, bool) {
+	switch e := e.(type) {
+	case *tsql.Literal:
+		return e.Value, e.Kind == tsql.StringLiteral || e.Kind == tsql.NStringLiteral
+	case *tsql.Variable:
+		index := slices.IndexFunc(r.sent, func(p value.Parameter) bool { return strings.EqualFold(p.Name, e.Name) })
+		if index < 0 {
+			return "", false
+		}
+		*used = append(*used, index)
+		return r.sent[index].Value.String(), true
+	case *tsql.Binary:
+		left, okLeft := r.constantText(e.Left, used)
+		right, okRight := r.constantText(e.Right, used)
+		if okLeft && okRight && e.Op == "+" && len(left) < maxFoldedLength {
+			return left + right, true
+		}
+	}
+	return "", false
+}
+
+// replace puts a parameter in the place of a span. Spans with the same key share one, so that GROUP BY still matches.
+func (r *resolver) replace(span tsql.Span, key string, p value.Parameter, stands standIn) {
+	name, ok := r.names[key]
+	if !ok {
+		name = r.freeName()
+		if r.names == nil {
+			r.names = map[string]string{}
+		}
+		r.names[key], p.Name = name, name
+		r.pseudonyms[len(r.Parameters)] = stands
+		r.Parameters = append(r.Parameters, p)
+	}
+	r.edits = append(r.edits, edit{span, name})
+}
+
+// freeName returns a name for a parameter. If the query declares it too, the binder refuses the query.
+func (r *resolver) freeName() string {
+	name := "pseudonym" + strconv.Itoa(len(r.names)+1)
+	for slices.ContainsFunc(r.sent, func(p value.Parameter) bool { return strings.EqualFold(p.Name, name) }) {
+		name += "_"
+	}
+	return name
+}
+
+func (r *resolver) edited() string {
+	slices.SortFunc(r.edits, func(a, b edit) int { return cmp.Compare(a.Start, b.Start) })
+	var text strings.Builder
+	done := 0
+	for _, e := range r.edits {
+		text.WriteString(r.script.Text[done:e.Start] + " @" + e.parameter + " ")
+		done = e.End
+	}
+	text.WriteString(r.script.Text[done:])
+	return text.String()
+}
+
+// parameterFor returns the parameter for the value behind a pseudonym. It has the type that the caller declared
+// if that holds the value, and otherwise that of the column it came from, so that an index on it can be used.
+func parameterFor(name string, match pseudonym.Match, written value.Type, declared bool) value.Parameter {
+	p := value.Parameter{Name: name, Type: match.Type, Value: match.Value}
+	if !match.Type.IsText() {
+		return p
+	}
+	text := match.Value.String()
+	ascii := utf8.RuneCountInString(text) == len(text)
+	if declared && fits(written, []string{text}) && (ascii || written.IsUnicode()) {
+		p.Type = written
+		return p
+	}
+	p.Type = value.Type{Base: value.NVarChar, Length: match.Type.Length}
+	if ascii && (!match.Type.IsUnicode() || written.Base == value.VarChar) {
+		p.Type.Base = value.VarChar
+	}
+	if p.Type.Length > p.Type.LongestLength() || int(p.Type.Length) < bind.Units(text) {
+		p.Type.Length = value.Max
+	}
+	return p
+}

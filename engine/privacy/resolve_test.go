@@ -1,0 +1,99 @@
+package privacy_test
+
+import (
+	"errors"
+	"strings"
+	"testing"
+
+	"sqltoai/engine/fault"
+	"sqltoai/engine/privacy"
+	"sqltoai/engine/value"
+)
+
+const lastNames = "SELECT Last FROM Person"
+
+func TestPseudonymsBecomeParameters(t *testing.T) {
+	f := newFixture(t)
+	shown := f.show(lastNames, "Vander_berg")
+	for condition, want := range map[string]string{
+		"Last = '#'": "Vander_berg", "Last IN (N'#', N'#')": "Vander_berg", "Last > '#'": "Vander_berg", "Last BETWEEN '#' AND First": "Vander_berg",
+		"Last LIKE '#%'": "Vander[_]berg%", "Last LIKE '%' + '#' + '%'": "%Vander[_]berg%",
+	} {
+		_, resolved, err := f.check("SELECT Id FROM Person WHERE " + strings.ReplaceAll(condition, "#", shown))
+		if err != nil {
+			t.Errorf("%s: %v", condition, err)
+			continue
+		}
+		text := resolved.Query.Script().Text
+		if len(resolved.Parameters) != 1 || resolved.Parameters[0].Value.String() != want || strings.Contains(text, shown) || strings.Contains(text, "Vander") {
+			t.Errorf("%s: got %v in %s", condition, resolved.Parameters, text)
+		}
+	}
+}
+
+func TestResolvedValueStaysMasked(t *testing.T) {
+	f := newFixture(t)
+	shown := f.show(lastNames, "Vanderberg")
+	if checked, _, err := f.check("SELECT @p", value.TextParameter("p", shown)); err != nil || treatments(checked) != "m" {
+		t.Errorf("selecting it: %v", err)
+	}
+	for _, sql := range []string{
+		"SELECT UNICODE(@p)", "SELECT CAST(@p AS int)", "SELECT 1 WHERE @p < 'M'", "SELECT 1 FROM Genre WHERE Name < @p",
+		"SELECT 1 FROM Track WHERE Title < @p", "SELECT 1 FROM Genre WHERE CAST(Id AS varchar) LIKE @p", "SELECT 1 FROM Person WHERE Last LIKE '_' + @p",
+	} {
+		if _, _, err := f.check(sql, value.TextParameter("p", shown)); !fault.Is(err, fault.WouldReveal) || strings.Contains(err.Error(), "Vander") {
+			t.Errorf("%s: got %v", sql, err)
+		}
+	}
+}
+
+func TestShortPseudonymNeedsTheCallersWord(t *testing.T) {
+	f := newFixture(t)
+	shown := f.show(lastNames, "Li")
+	const filter = "SELECT Id FROM Person WHERE Last = @p"
+	p := value.TextParameter("p", shown)
+	if _, _, err := f.check(filter, p); err == nil || !strings.Contains(err.Error(), `"masked": true`) {
+		t.Errorf("without it: %v", err)
+	}
+	if _, _, err := f.check("SELECT Id FROM Genre WHERE Name = @p", p); err != nil {
+		t.Errorf("against a visible column: %v", err)
+	}
+	for masked, want := range map[bool]string{true: "Li", false: shown} {
+		p.Masked = &masked
+		if _, resolved, err := f.check(filter, p); err != nil || resolved.Parameters[0].Value.String() != want {
+			t.Errorf("masked %v: got %v", masked, err)
+		}
+	}
+}
+
+func TestOnlyWholeValuesShareResolvablePseudonyms(t *testing.T) {
+	f := newFixture(t)
+	joined := f.show("SELECT First + ' ' + Last FROM Person", "Annika Vanderberg")
+	if _, _, err := f.check("SELECT Id FROM Person WHERE First + ' ' + Last = '" + joined + "'"); err == nil {
+		t.Error("the pseudonym of a concatenation was taken for a real value")
+	}
+	if f.show("SELECT dbo.Echo('x')", "Vanderberg") == f.show(lastNames, "Vanderberg") {
+		t.Error("a function tells the pseudonym of what it is passed")
+	}
+	if got := f.show("SELECT REPLACE(Title, Title, 'x') FROM Track", "x"); got != privacy.Withheld {
+		t.Errorf("got %q", got)
+	}
+	if got := f.show("SELECT Id FROM Person", "Vanderberg"); strings.Contains(got, "Vanderberg") {
+		t.Error("text in a column of numbers came in clear")
+	}
+}
+
+func TestResultOfAnotherShapeIsNotPassedOn(t *testing.T) {
+	f := newFixture(t)
+	checked, _, _ := f.check("SELECT Id, Last FROM Person")
+	number, text := value.Type{Base: value.Int}, value.Type{Base: value.NVarChar, Length: 40}
+	for _, columns := range [][]value.Column{
+		{{Name: "Id", Type: number}},
+		{{Name: "Last", Type: text}, {Name: "Id", Type: number}},
+		{{Name: "Id", Type: text}, {Name: "Last", Type: text}},
+	} {
+		if err := privacy.NewMask(checked.Outputs, f.policy.Masker, &value.Table{}).Begin(columns); !errors.Is(err, privacy.ErrSchemaChanged) {
+			t.Errorf("%v: got %v", columns, err)
+		}
+	}
+}

@@ -1,0 +1,34 @@
+package privacy
+
+import (
+	"strings"
+	"sync"
+
+	"sqltoai/engine/catalog"
+)
+
+// schemaViews are the system objects that describe only the schema, or count its use. Statistics, columnstore
+// segments, partition boundaries, sequences, query texts, sessions and principals hold real values, and are not here.
+var schemaViews = sync.OnceValue(func() map[string]bool {
+	names := map[string]bool{}
+	for name := range strings.FieldsSeq(`
+		all_columns all_objects all_parameters all_sql_modules all_views allocation_units check_constraints columns
+		computed_columns data_spaces database_files database_scoped_configurations databases default_constraints
+		dm_db_index_operational_stats dm_db_index_physical_stats dm_db_index_usage_stats dm_db_missing_index_columns
+		dm_db_missing_index_details dm_db_missing_index_group_stats dm_db_missing_index_groups dm_db_partition_stats
+		dm_db_stats_properties dm_sql_referenced_entities dm_sql_referencing_entities extended_properties filegroups
+		fn_helpcollations fn_listextendedproperty foreign_key_columns foreign_keys fulltext_catalogs fulltext_index_columns
+		fulltext_indexes identity_columns index_columns indexes key_constraints masked_columns objects parameters
+		partition_functions partition_schemes partitions periods procedures schemas sensitivity_classifications
+		spatial_indexes sql_dependencies sql_expression_dependencies sql_modules stats stats_columns synonyms
+		syscolumns syscomments sysforeignkeys sysobjects system_columns system_objects system_views systypes
+		table_types tables time_zone_info trigger_events triggers types vector_indexes views xml_indexes`) {
+		names[name] = true
+	}
+	return names
+})
+
+// DescribesSchema reports whether a system object shows no data of any database, and no query's text.
+func DescribesSchema(object *catalog.Object) bool {
+	return strings.EqualFold(object.Schema, "INFORMATION_SCHEMA") || schemaViews()[strings.ToLower(object.Name)]
+}
