@@ -4,6 +4,8 @@ import (
 	"cmp"
 	"fmt"
 	"slices"
+
+	"sqltoai/engine/tsql"
 )
 
 // A finding's severity follows from the milliseconds at stake, and from their part of the statement.
@@ -36,6 +38,7 @@ type finding struct {
 	atLeast, atMost Severity
 	total           float64 // of the statement
 	repeats         int
+	freeKeys        int // the first keys of index, whose order matters to none of the requests that it serves
 	index           *Index
 }
 
@@ -43,10 +46,10 @@ type finding struct {
 type analysis struct {
 	*Statement
 	operators          []*Operator
-	readers            map[string][]*Operator // by table
-	total              float64                // milliseconds, measured or guessed
+	reads              map[string]tableReads // by table
+	total              float64               // milliseconds, measured or guessed
 	measured, parallel bool
-	words              []string           // of the text, in upper case
+	tokens             []tsql.Token       // of the text
 	routines           map[string]float64 // the estimated cost of each routine whose plan is in the report
 	findings           []*finding
 	// explained holds the operators whose waste has a known cause, and blamed those whose estimate has one.
@@ -81,7 +84,7 @@ func Analyze(statements ...*Statement) *Report {
 	var findings []*finding
 	for i, s := range statements {
 		s.ID = i + 1
-		a := &analysis{Statement: s, routines: routines, readers: map[string][]*Operator{}, explained: map[*Operator]bool{}, blamed: map[*Operator]bool{}}
+		a := &analysis{Statement: s, routines: routines, reads: map[string]tableReads{}, explained: map[*Operator]bool{}, blamed: map[*Operator]bool{}}
 		findings = append(findings, a.run()...)
 		report.OperatorCount += len(a.operators)
 	}
@@ -100,8 +103,8 @@ func Analyze(statements ...*Statement) *Report {
 
 func (a *analysis) run() []*finding {
 	a.weigh()
-	a.words = words(a.Text)
-	a.optimizesForUnknown = optimizesForUnknown(a.words)
+	a.tokens = tsql.Tokens(a.Text)
+	a.optimizesForUnknown = optimizesForUnknown(a.tokens)
 	for _, rule := range &statementRules {
 		rule(a)
 	}

@@ -70,7 +70,7 @@ func readScalar(scalar *element) *expression {
 			x.kind, x.name = exprCompare, "LIKE"
 		}
 	case "UserDefinedFunction":
-		x.kind, x.name = exprUserFunction, routineName(e.text("FunctionName"))
+		x.kind, x.name = exprUserFunction, routineName(e, "FunctionName")
 	case "IF":
 		x.kind, x.name = exprCase, "CASE"
 	}
@@ -165,6 +165,10 @@ func (x *expression) findOperand(matches func(side, other *expression) bool) (fo
 }
 
 func (x *expression) isColumn() bool { return x.kind == exprColumn }
+
+func (x *expression) isCalculation() bool {
+	return slices.Contains([]expressionKind{exprArithmetic, exprConvert, exprFunction, exprUserFunction, exprCase}, x.kind)
+}
 
 func (x *expression) isOr() bool { return x.kind == exprLogical && x.name == "OR" }
 

@@ -3,6 +3,8 @@ package plan
 import (
 	"slices"
 	"strings"
+
+	"sqltoai/engine/tsql"
 )
 
 // Index describes an index to create. Names have no brackets. Database and Schema may be empty.
@@ -14,14 +16,14 @@ type Index struct {
 // CreateStatement returns a runnable CREATE INDEX, with every name bracketed and no column named twice.
 func (x Index) CreateStatement() string {
 	keys := x.keys()
-	table := quote(x.Table)
+	table := tsql.Quote(x.Table)
 	if x.Schema != "" {
-		table = quote(x.Schema) + "." + table
+		table = tsql.Quote(x.Schema) + "." + table
 		if x.Database != "" && !strings.HasPrefix(x.Table, "#") {
-			table = quote(x.Database) + "." + table
+			table = tsql.Quote(x.Database) + "." + table
 		}
 	}
-	statement := "CREATE INDEX " + quote(indexName(x.Table, keys)) + " ON " + table + " (" + quoteAll(keys) + ")"
+	statement := "CREATE INDEX " + tsql.Quote(indexName(x.Table, keys)) + " ON " + table + " (" + quoteAll(keys) + ")"
 	if include := distinct(keys, x.Include)[len(keys):]; len(include) > 0 {
 		statement += " INCLUDE (" + quoteAll(include) + ")"
 	}
@@ -43,17 +45,15 @@ func (x Index) keys() []string { return distinct(x.Equality, x.Inequality) }
 func (x Index) table() Object { return Object{Database: x.Database, Schema: x.Schema, Table: x.Table} }
 
 func indexName(table string, keys []string) string {
-	const maxNameBytes = 128 // the server allows as many UTF-16 units, and no character has more units than bytes
+	const maxBytes = 128 // the server allows as many UTF-16 units, and no character has more units than bytes
 	name := "IX_" + strings.TrimLeft(table, "#@") + "_" + strings.Join(keys, "_")
-	return strings.ToValidUTF8(name[:min(len(name), maxNameBytes)], "")
+	return strings.ToValidUTF8(name[:min(len(name), maxBytes)], "")
 }
-
-func quote(name string) string { return "[" + strings.ReplaceAll(name, "]", "]]") + "]" }
 
 func quoteAll(names []string) string {
 	quoted := make([]string, len(names))
 	for i, name := range names {
-		quoted[i] = quote(name)
+		quoted[i] = tsql.Quote(name)
 	}
 	return strings.Join(quoted, ", ")
 }

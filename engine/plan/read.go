@@ -4,6 +4,8 @@ import (
 	"regexp"
 	"strings"
 	"sync"
+
+	"sqltoai/engine/tsql"
 )
 
 // Read analyses showplan XML, actual or estimated. A batch gives a document for each of its statements: pass them all.
@@ -67,18 +69,23 @@ type conversion struct {
 // appendStatements finds each QueryPlan below e, also in conditions, cursors, procedures and functions.
 // header describes the nearest statement around e.
 func appendStatements(statements []*Statement, e *element, header Statement) []*Statement {
+	plans := 0
 	e.walk(func(c *element) bool {
 		switch {
 		case c.name == "QueryPlan":
+			if plans++; plans > 2 { // the schema allows two; more must not multiply the text
+				header = Statement{}
+			}
 			if c.child("RelOp") != nil {
 				statements = append(statements, readStatement(c, header))
 			}
 		case strings.HasPrefix(c.name, "Stmt"):
 			inner := Statement{Routine: header.Routine, Type: c.text("StatementType")}
+			inner.Text = strings.TrimSpace(tsql.Redact(c.text("StatementText")))
 			inner.earlyStop = c.text("StatementOptmEarlyAbortReason")
 			statements = appendStatements(statements, c, inner)
 		case c.name == "StoredProc" || c.name == "UDF":
-			statements = appendStatements(statements, c, Statement{Routine: routineName(c.text("ProcName"))})
+			statements = appendStatements(statements, c, Statement{Routine: routineName(c, "ProcName")})
 		default:
 			return true
 		}
@@ -87,14 +94,14 @@ func appendStatements(statements []*Statement, e *element, header Statement) []*
 	return statements
 }
 
-// routineName turns "[db].[schema].[name]" into "schema.name".
-func routineName(name string) string {
-	parts := strings.Split(name, "].[")
-	return unbracket("[" + strings.TrimPrefix(strings.TrimSuffix(strings.Join(parts[max(0, len(parts)-2):], "."), "]"), "[") + "]")
+// routineName reads "[db].[schema].[name]" as "schema.name".
+func routineName(e *element, attribute string) string {
+	parts := strings.Split(e.identifier(attribute), "].[")
+	return strings.Join(parts[max(0, len(parts)-2):], ".")
 }
 
 func readStatement(plan *element, s Statement) *Statement {
-	s.Root = readOperator(plan.child("RelOp"), definitions{})
+	s.Root = readOperator(plan.child("RelOp"), &planContext{definitions{}, plan.flag("ExclusiveProfileTimeActive")})
 	s.Cost = s.Root.subtreeCost
 	times := plan.child("QueryTimeStats")
 	s.ElapsedMS, s.CPUMS = times.optionalNumber("ElapsedTime"), times.optionalNumber("CpuTime")
@@ -115,7 +122,7 @@ func readStatement(plan *element, s Statement) *Statement {
 	}
 	s.variables = readVariables(plan.child("ParameterList"))
 	s.missingIndexes = readMissingIndexes(plan.child("MissingIndexes"))
-	s.columnsWithNoStatistics = readColumns(plan.child("Warnings").child("ColumnsWithNoStatistics"))
+	s.columnsWithNoStatistics = columnsLackingStatistics(plan.child("Warnings"))
 	plan.walk(func(e *element) bool {
 		if e.name == "Warnings" {
 			s.readWarnings(e)
@@ -212,6 +219,10 @@ func tableName(name string) string {
 		return strings.TrimRight(name[:len(name)-serial], "_")
 	}
 	return name
+}
+
+func columnsLackingStatistics(warnings *element) []*expression {
+	return append(readColumns(warnings.child("ColumnsWithNoStatistics")), readColumns(warnings.child("ColumnsWithStaleStatistics"))...)
 }
 
 func readColumns(list *element) (columns []*expression) {

@@ -3,6 +3,7 @@ package plan
 import (
 	"slices"
 	"strings"
+	"sync"
 )
 
 const (
@@ -40,7 +41,13 @@ type timing struct {
 
 type spill struct{ level, pages float64 }
 
-func readOperator(e *element, defined definitions) *Operator {
+// planContext is what the operators of one QueryPlan share while they are read.
+type planContext struct {
+	defined        definitions
+	exclusiveTimes bool // row mode too leaves the children's time out
+}
+
+func readOperator(e *element, plan *planContext) *Operator {
 	executions := 1 + e.number("EstimateRebinds") + e.number("EstimateRewinds")
 	op := &Operator{
 		ID: int(min(e.number("NodeId"), 1e9)), Physical: e.text("PhysicalOp"), Logical: e.text("LogicalOp"),
@@ -54,7 +61,7 @@ func readOperator(e *element, defined definitions) *Operator {
 			op.readWarnings(c)
 		case "OutputList", "RunTimeInformation", "RunTimePartitionSummary", "MemoryFractions", "InternalInfo":
 		default:
-			op.readDetail(c, defined)
+			op.readDetail(c, plan)
 		}
 	}
 	op.Seek, op.Predicate = op.seek.String(), op.predicate.String()
@@ -62,7 +69,7 @@ func readOperator(e *element, defined definitions) *Operator {
 	for _, child := range op.Children {
 		op.Cost = max(0, op.Cost-child.subtreeCost)
 	}
-	op.readCounters(e.child("RunTimeInformation"), e.raw("EstimatedExecutionMode"))
+	op.readCounters(e.child("RunTimeInformation"), e.raw("EstimatedExecutionMode"), plan.exclusiveTimes)
 	switch {
 	case op.isLookup():
 		op.fetched = columnNames(e.child("OutputList"))
@@ -83,7 +90,7 @@ func columnNames(list *element) (names []string) {
 
 func (op *Operator) readWarnings(warnings *element) {
 	op.noJoinPredicate = warnings.flag("NoJoinPredicate")
-	op.withNoStatistics = readColumns(warnings.child("ColumnsWithNoStatistics"))
+	op.withNoStatistics = columnsLackingStatistics(warnings)
 	for w := range warnings.children() {
 		switch w.name {
 		case "SpillToTempDb", "SortSpillDetails", "HashSpillDetails", "ExchangeSpillDetails", "SpillOccurred":
@@ -97,7 +104,7 @@ func (op *Operator) readWarnings(warnings *element) {
 }
 
 // readDetail reads the element that is particular to the operator's kind, such as IndexScan or NestedLoops.
-func (op *Operator) readDetail(detail *element, defined definitions) {
+func (op *Operator) readDetail(detail *element, plan *planContext) {
 	if detail.name == "IndexScan" && detail.flag("Lookup") && op.Physical != OpRidLookup {
 		op.Physical, op.Logical = OpKeyLookup, OpKeyLookup
 	}
@@ -125,15 +132,15 @@ func (op *Operator) readDetail(detail *element, defined definitions) {
 	op.seek = joined("OR", seeks)
 	detail.walk(func(e *element) bool {
 		if e.name == "RelOp" { // an input, or a subquery in an expression
-			op.Children = append(op.Children, readOperator(e, defined))
+			op.Children = append(op.Children, readOperator(e, plan))
 			return false
 		}
 		op.noteCall(e)
 		return true
 	})
-	op.predicate = defined.expand(joined("AND", tests))
+	op.predicate = plan.defined.expand(joined("AND", tests))
 	if op.Physical == opComputeScalar {
-		defined.add(detail.child("DefinedValues"))
+		plan.defined.add(detail.child("DefinedValues"))
 	}
 }
 
@@ -141,7 +148,7 @@ func (op *Operator) readDetail(detail *element, defined definitions) {
 func (op *Operator) noteCall(e *element) {
 	switch e.name {
 	case "UserDefinedFunction":
-		if name := routineName(e.text("FunctionName")); len(op.userFunctions) < maxListed && !slices.Contains(op.userFunctions, name) {
+		if name := routineName(e, "FunctionName"); len(op.userFunctions) < maxListed && !slices.Contains(op.userFunctions, name) {
 			op.userFunctions = append(op.userFunctions, name)
 		}
 	case "Intrinsic":
@@ -154,15 +161,15 @@ func (op *Operator) noteCall(e *element) {
 }
 
 // definitions holds the values that Compute Scalars define, so that a predicate on Expr1002 can say what it tests.
-type definitions map[string]*element
+type definitions map[string]func() *expression
 
 func (d definitions) add(values *element) {
-	const maxElements = 100 // a definition is read again at each use
+	const maxElements = 100 // the rules visit a definition at each use
 	for value := range values.children() {
 		elements := 0
 		value.walk(func(*element) bool { elements++; return elements <= maxElements })
 		if elements <= maxElements && value.child("ScalarOperator") != nil {
-			d[value.child("ColumnReference").raw("Column")] = value
+			d[value.child("ColumnReference").raw("Column")] = sync.OnceValue(func() *expression { return readExpression(value) })
 		}
 	}
 }
@@ -173,7 +180,7 @@ func (d definitions) expand(x *expression) *expression {
 		return nil
 	}
 	if definition := d[x.name]; definition != nil && x.kind == exprComputed {
-		return readExpression(definition)
+		return definition()
 	}
 	for i, arg := range x.args {
 		x.args[i] = d.expand(arg)
@@ -230,7 +237,7 @@ func spoolIndex(seek *expression, output []string, source *Operator) *Index {
 }
 
 // readCounters sums the threads' counters. Threads run side by side, so the elapsed time is that of the slowest.
-func (op *Operator) readCounters(threads *element, mode string) {
+func (op *Operator) readCounters(threads *element, mode string, exclusiveTimes bool) {
 	for _, child := range op.Children {
 		op.subtreeMS += child.subtreeMS
 	}
@@ -263,13 +270,13 @@ func (op *Operator) readCounters(threads *element, mode string) {
 	op.busiestShare = ratio(busiest, max(op.Actual.Rows, op.Actual.RowsRead))
 	op.stoppedEarly = mode != "Batch" && ends < op.Actual.Executions
 	if timed {
-		op.setOwnTime(elapsed, cpu, mode == "Batch")
+		op.setOwnTime(elapsed, cpu, exclusiveTimes || mode == "Batch")
 	}
 }
 
 // setOwnTime separates the operator's time from its children's: row mode counts theirs in, batch mode does not.
-func (op *Operator) setOwnTime(elapsed, cpu float64, batchMode bool) {
-	if batchMode {
+func (op *Operator) setOwnTime(elapsed, cpu float64, exclusive bool) {
+	if exclusive {
 		op.Actual.OwnMS = &elapsed
 		op.subtreeMS += elapsed
 		return

@@ -2,99 +2,8 @@ package plan
 
 import (
 	"cmp"
-	"fmt"
-	"slices"
 	"strings"
 )
-
-func missingIndexes(a *analysis) {
-	type cost struct {
-		costliest *Operator
-		ms        float64
-	}
-	costs := map[string]cost{}
-	for _, wanted := range a.missingIndexes {
-		table := wanted.table().String()
-		c, known := costs[table]
-		if !known {
-			c.costliest, c.ms = a.readsOf(table)
-			costs[table] = c
-		}
-		stake := a.total * wanted.impact / 100
-		if a.Basis == ByTime { // the server's percentage is of the estimated cost; the clock knows better
-			stake = c.ms
-		}
-		f := a.add(MissingIndex, c.costliest, stake, "").about(table) // worded once near-duplicates are merged
-		f.Impact, f.index = wanted.impact, &wanted.Index
-		if c.costliest != nil && stake >= c.costliest.own/2 {
-			f.role = cause
-		}
-	}
-}
-
-func (f *finding) indexAdvice() string {
-	advice := fmt.Sprintf("The optimizer wants an index on %s (%s), and expects it to cut the statement's cost by %.1f%%.",
-		f.Object, list(f.index.keys()), f.Impact)
-	if f.repeats > 0 {
-		advice += " It also serves " + counted(float64(f.repeats), "similar request") + "."
-	}
-	return advice + " Compare it with the table's indexes before you create it: each one slows writes."
-}
-
-// readsOf returns the costliest operator that reads a table, and the time of all that do.
-func (a *analysis) readsOf(table string) (costliest *Operator, ms float64) {
-	for _, op := range a.readers[table] {
-		ms += op.own
-		if costliest == nil || op.own > costliest.own {
-			costliest = op
-		}
-	}
-	return costliest, ms
-}
-
-// mergeIndexes folds each missing index into a wider one that serves it, across all statements.
-func mergeIndexes(findings []*finding) []*finding {
-	const maxCompared = 32 // for each table, which keeps the work linear
-	var wanted []*finding
-	for _, f := range findings {
-		if f.Type == MissingIndex {
-			wanted = append(wanted, f)
-		}
-	}
-	width := func(f *finding) int { return len(f.index.Equality) + len(f.index.Inequality) }
-	slices.SortStableFunc(wanted, func(a, b *finding) int { return cmp.Compare(width(b), width(a)) })
-	kept, folded := map[string][]*finding{}, map[*finding]bool{}
-	for _, f := range wanted {
-		others := kept[f.Object]
-		i := slices.IndexFunc(others, func(wide *finding) bool { return wide.arrangedFor(f).Serves(*f.index) })
-		if i >= 0 {
-			others[i].absorb(f)
-			folded[f] = true
-		} else if len(others) < maxCompared {
-			kept[f.Object] = append(others, f)
-		}
-	}
-	return slices.DeleteFunc(findings, func(f *finding) bool { return folded[f] })
-}
-
-// arrangedFor returns the index of f with those equality columns first that other needs, while their order is still free.
-func (f *finding) arrangedFor(other *finding) Index {
-	index := *f.index
-	if first := distinct(other.index.Equality, index.Equality); f.repeats == 0 && len(first) == len(index.Equality) {
-		index.Equality = first
-	}
-	return index
-}
-
-// absorb makes the index of f serve other too. The graver of the two gives the place and the figures.
-func (f *finding) absorb(other *finding) {
-	index, repeats := f.arrangedFor(other), f.repeats+1
-	index.Include = append(index.Include, other.index.Include...)
-	if other.stake > f.stake {
-		*f = *other
-	}
-	f.index, f.repeats = &index, repeats
-}
 
 func tableScan(a *analysis, op *Operator) {
 	if op.Physical != OpTableScan {
@@ -209,19 +118,4 @@ func lateFilter(a *analysis, op *Operator) {
 	}
 	a.add(LateFilter, op, op.subtree*(1-kept)*0.45, "A Filter on %s keeps %s of %s, after the work of producing them%s. %s",
 		op.Predicate, number(op.rows()), in.count(in.rows(), "row"), a.spent(op.subtree), advice).as(symptom)
-}
-
-func unmatchedIndexes(a *analysis) {
-	weighed := map[string]bool{}
-	for _, index := range a.unmatchedIndexes {
-		var op *Operator
-		var ms float64
-		if table := index.String(); !weighed[table] {
-			weighed[table] = true
-			op, ms = a.readsOf(table)
-		}
-		a.add(UnmatchedIndex, op, ms,
-			"The filtered index %s on %s cannot be used, because the query has a parameter where the index has a constant. "+
-				"Write the constant in the query, or add OPTION (RECOMPILE).", index.Index, index).about(index.String())
-	}
 }

@@ -117,18 +117,10 @@ func uncertainVariable(a *analysis, op *Operator) {
 	}
 }
 
-func optimizesForUnknown(words []string) bool {
-	for i := 1; i < len(words); i++ {
-		if words[i-1] == "OPTIMIZE" && words[i] == "FOR" {
-			return slices.Contains(words[i:], "UNKNOWN")
-		}
-	}
-	return false
-}
-
 // guessedEstimate knows the fixed parts of a table that the optimizer assumes when statistics cannot help.
 func guessedEstimate(a *analysis, op *Operator) {
-	if a.blamed[op] || op.TableRows < manyRows || !(op.isScan() && op.filtersRows() || op.isSeek()) {
+	filters := op.isScan() && op.filtersRows() || op.isSeek()
+	if !filters || a.blamed[op] || op.TableRows < manyRows {
 		return
 	}
 	part := op.EstimatedRows / max(1, op.EstimatedExecutions) / op.TableRows
@@ -152,8 +144,8 @@ func noStatistics(a *analysis, op *Operator) {
 	for _, column := range columns {
 		names = append(names, column.String())
 	}
-	a.addEstimateCause(NoStatistics, op, "There are no statistics on "+list(distinct(names)),
-		"Turn on AUTO_CREATE_STATISTICS, or create them.").about(columns[0].table.String())
+	a.addEstimateCause(NoStatistics, op, "Statistics are missing or stale on "+list(distinct(names)),
+		"Create or update them, and turn on AUTO_CREATE_STATISTICS and AUTO_UPDATE_STATISTICS.").about(columns[0].table.String())
 }
 
 func rowGoal(a *analysis, op *Operator) {
@@ -197,7 +189,7 @@ func tableValuedFunction(a *analysis, op *Operator) {
 		return
 	}
 	stake := max(op.own, a.doubt(op), a.routines[op.Object.String()]*msPerCostUnit*op.executions())
-	if reader, _ := a.readsOf(op.Object.String()); reader != nil { // a scan reads what the function has stored
+	if reader := a.reads[op.Object.String()].costliest; reader != nil { // a scan reads what the function has stored
 		a.blamed[reader] = true
 		stake = max(stake, a.doubt(reader))
 	}

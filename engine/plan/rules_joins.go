@@ -1,10 +1,6 @@
 package plan
 
-import (
-	"cmp"
-	"strings"
-	"unicode"
-)
+import "cmp"
 
 func noJoinPredicate(a *analysis, op *Operator) {
 	if !op.noJoinPredicate {
@@ -67,7 +63,7 @@ func manyToManyMerge(a *analysis, op *Operator) {
 
 // repeatedCTEs reads the names from the text, since a plan keeps no trace of them, and the cost from the tables read twice.
 func repeatedCTEs(a *analysis) {
-	names := repeatedNames(a.words)
+	names := repeatedNames(a.tokens)
 	if len(names) == 0 {
 		return
 	}
@@ -75,7 +71,7 @@ func repeatedCTEs(a *analysis) {
 	var costliest *Operator
 	for _, op := range a.operators {
 		// The first read of a table is needed anyway.
-		if readers := a.readers[op.Object.String()]; op.readsTable() && !op.isLookup() && readers[0] != op {
+		if op.readsTable() && !op.isLookup() && a.reads[op.Object.String()].first != op {
 			again += op.own
 			if costliest == nil || op.own > costliest.own {
 				costliest = op
@@ -85,66 +81,6 @@ func repeatedCTEs(a *analysis) {
 	if costliest != nil {
 		a.add(RepeatedCte, costliest, again,
 			"The CTE %s is used more than once, and each use runs it again: %s is read %s%s. Put its rows into a temporary table.",
-			list(originalCase(a.Text, names)), costliest.Object, counted(float64(len(a.readers[costliest.Object.String()])), "time"), a.spent(again))
+			list(names), costliest.Object, counted(a.reads[costliest.Object.String()].count, "time"), a.spent(again))
 	}
 }
-
-// originalCase returns upper-case words as text spells them.
-func originalCase(text string, names []string) []string {
-	spelled := map[string]string{}
-	for _, word := range splitWords(text) {
-		spelled[strings.ToUpper(word)] = word
-	}
-	for i, name := range names {
-		names[i] = cmp.Or(spelled[name], name)
-	}
-	return names
-}
-
-// repeatedNames returns the CTEs that are read more than once. A recursive one's use of itself does not count.
-func repeatedNames(words []string) (names []string) {
-	uses := map[string]int{}
-	defining, depth := "", 0
-	for i := 1; i < len(words); i++ {
-		word, before := words[i], words[i-1]
-		switch {
-		case word == "(":
-			depth++
-		case word == ")":
-			if depth--; depth == 0 && (i+1 == len(words) || words[i+1] != "AS") {
-				defining = ""
-			}
-		case depth == 0 && (before == "WITH" || before == ",") && startsDefinition(words[i+1:]):
-			defining, uses[word] = word, 0
-		case word != defining && (before == "FROM" || before == "JOIN" || before == "APPLY" || before == ","):
-			if n, isCTE := uses[word]; isCTE {
-				if uses[word]++; n == 1 {
-					names = append(names, word)
-				}
-			}
-		}
-	}
-	return names
-}
-
-// startsDefinition matches "AS (", perhaps after a list of columns.
-func startsDefinition(words []string) bool {
-	if len(words) > 0 && words[0] == "(" {
-		i := 1
-		for i < len(words) && words[i] != ")" && words[i] != "(" {
-			i++
-		}
-		words = words[min(i+1, len(words)):]
-	}
-	return len(words) >= 2 && words[0] == "AS" && words[1] == "("
-}
-
-func words(text string) []string { return splitWords(strings.ToUpper(text)) }
-
-// splitWords splits SQL without literals and comments into names, commas and parentheses. A dotted name is one word.
-func splitWords(text string) []string {
-	text = wordSpacer.Replace(text)
-	return strings.FieldsFunc(text, func(r rune) bool { return unicode.IsSpace(r) || r == ';' })
-}
-
-var wordSpacer = strings.NewReplacer("(", " ( ", ")", " ) ", ",", " , ", "[", "", "]", "", `"`, "")

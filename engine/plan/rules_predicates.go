@@ -147,8 +147,8 @@ func nonSargablePredicate(a *analysis, op *Operator) {
 	}
 	ofTable := func(x *expression) bool { return x.isOf(reader.Object) }
 	wrapped := op.predicate.findOperand(func(x, other *expression) bool {
-		wraps := x.kind >= exprArithmetic && !(x.implicit && x.convertsColumn())
-		return wraps && x.find(ofTable) != nil && other.find(ofTable) == nil
+		byServer := x.implicit && x.convertsColumn() // which ImplicitConversion judges
+		return x.isCalculation() && !byServer && x.find(ofTable) != nil && other.find(ofTable) == nil
 	})
 	if wrapped != nil {
 		a.addLostSeek(NonSargablePredicate, op, "No index can seek on "+wrapped.String(), unwrapAdvice(wrapped))

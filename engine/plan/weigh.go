@@ -8,6 +8,9 @@ const (
 	msPerRowRead  = 0.0005
 )
 
+// maxPassedThrough is how many operators in a row a rule looks through, which keeps its work linear.
+const maxPassedThrough = 16
+
 // position is an operator's place in its statement, and the milliseconds at stake there.
 type position struct {
 	parent *Operator
@@ -17,6 +20,23 @@ type position struct {
 	own, subtree float64
 	// downstream is the work that its rows cause: in the operators above it, and in the loops that it drives.
 	downstream float64
+}
+
+// tableReads sums up the operators that read one table.
+type tableReads struct {
+	first, costliest *Operator
+	count, ms        float64
+}
+
+func (r tableReads) with(op *Operator) tableReads {
+	if r.first == nil {
+		r.first, r.costliest = op, op
+	}
+	if op.own > r.costliest.own {
+		r.costliest = op
+	}
+	r.count, r.ms = r.count+1, r.ms+op.own
+	return r
 }
 
 // weigh lists the operators, parents first, and gives each its position and share.
@@ -48,6 +68,10 @@ func (a *analysis) weigh() {
 	for _, op := range a.operators {
 		op.Share = ratio(measure(op), sum)
 		op.own = op.Share * a.total
+		if op.readsTable() {
+			table := op.Object.String()
+			a.reads[table] = a.reads[table].with(op)
+		}
 	}
 	a.accumulate()
 	if a.ElapsedMS != nil {
@@ -60,9 +84,6 @@ func (a *analysis) place(op, parent, loop *Operator) {
 	a.operators = append(a.operators, op)
 	if op.Object.Table != "" {
 		op.table = op
-	}
-	if op.readsTable() {
-		a.readers[op.Object.String()] = append(a.readers[op.Object.String()], op)
 	}
 	for i, child := range op.Children {
 		if i > 0 && op.Physical == OpNestedLoops {
@@ -128,7 +149,7 @@ func (op *Operator) scaledCost() float64 {
 
 // counted returns op or, for a Compute Scalar, which often has no counters, the input whose rows it passes on.
 func (op *Operator) counted() *Operator {
-	for op.Actual == nil && op.Physical == opComputeScalar && len(op.Children) == 1 {
+	for i := 0; i < maxPassedThrough && op.Actual == nil && op.Physical == opComputeScalar && len(op.Children) == 1; i++ {
 		op = op.Children[0]
 	}
 	return op
@@ -207,7 +228,7 @@ func (op *Operator) input() *Operator {
 }
 
 func (op *Operator) source() *Operator {
-	for (op.Physical == opComputeScalar || op.Physical == opParallelism) && len(op.Children) > 0 {
+	for i := 0; i < maxPassedThrough && (op.Physical == opComputeScalar || op.Physical == opParallelism) && len(op.Children) > 0; i++ {
 		op = op.Children[0]
 	}
 	return op

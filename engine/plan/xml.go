@@ -7,6 +7,7 @@ import (
 	"iter"
 	"strconv"
 	"strings"
+	"unicode/utf8"
 
 	"github.com/tdewolff/parse/v2"
 	"github.com/tdewolff/parse/v2/xml"
@@ -20,6 +21,9 @@ const (
 	maxDepth = 4000      // levels of XML, of which an operator takes two
 	maxParts = 8_000_000 // elements and attributes
 )
+
+// maxNameBytes is more than the 128 characters of a name can take.
+const maxNameBytes = 512
 
 // element is a node of the document. Its methods accept nil, so that a path can be followed without checks.
 type element struct {
@@ -72,7 +76,7 @@ func (e *element) optionalNumber(name string) *float64 {
 }
 
 // identifier returns an attribute that holds a name, without its brackets.
-func (e *element) identifier(name string) string { return unbracket(e.text(name)) }
+func (e *element) identifier(name string) string { return clip(unbracket(e.text(name)), maxNameBytes) }
 
 func unbracket(name string) string {
 	if len(name) < 2 || name[0] != '[' || name[len(name)-1] != ']' {
@@ -203,7 +207,7 @@ func parseXML(text string) (*element, error) {
 			if !errors.Is(lexer.Err(), io.EOF) {
 				return nil, b.broken(text[:end], "it holds a NUL character")
 			}
-			return b.finish()
+			return b.finish(text)
 		}
 		if len(b.open) > maxDepth+1 || b.parts > maxParts {
 			return nil, b.overLimit()
@@ -211,15 +215,26 @@ func parseXML(text string) (*element, error) {
 	}
 }
 
-func (b *treeBuilder) finish() (*element, error) {
+func (b *treeBuilder) finish(text string) (*element, error) {
 	switch {
 	case !b.isPlan:
 		return nil, notAPlan()
 	case len(b.open) > 1:
 		return nil, fault.New(fault.BadArgument,
 			"The plan is cut short: it ends before its closing tags. Save it again as a .sqlplan file; a copy from a results grid is often truncated.")
+	case !utf8.ValidString(text): // a name would come out wrong
+		return nil, b.broken(text[:firstInvalid(text)], "it is not UTF-8 or UTF-16")
 	}
 	return b.current(), nil
+}
+
+func firstInvalid(text string) int {
+	for i, r := range text {
+		if r == utf8.RuneError && !strings.HasPrefix(text[i:], string(utf8.RuneError)) {
+			return i
+		}
+	}
+	return len(text)
 }
 
 func (b *treeBuilder) overLimit() error {
@@ -242,5 +257,6 @@ func (b *treeBuilder) broken(before, why string) error {
 
 func notAPlan() error {
 	return fault.New(fault.BadArgument,
-		"This is not an execution plan: it has no ShowPlanXML element. In SSMS, right-click a plan and choose Save Execution Plan As.")
+		"This is not an execution plan: it has no ShowPlanXML element in UTF-8, or in UTF-16 with a byte order mark. "+
+			"In SSMS, right-click a plan and choose Save Execution Plan As.")
 }
