@@ -1,0 +1,156 @@
+package sqlite
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"os"
+	"path/filepath"
+	"slices"
+	"strings"
+	"time"
+
+	"github.com/ncruces/go-sqlite3"
+
+	"sqltoai/engine/backend/sqlite/eval"
+	"sqltoai/engine/backend/sqlite/schema"
+	"sqltoai/engine/backend/sqlite/translate"
+)
+
+// maxFunctions is how many typed functions a connection may gather before it is replaced.
+const maxFunctions = 2000
+
+// conn is a connection with all that translated SQL needs. One goroutine uses it at a time.
+type conn struct {
+	*sqlite3.Conn
+	file      os.FileInfo
+	functions map[string]bool
+	indexes   map[string]*index // that the running statement seeks in, by table and column
+	failure   error             // the first that one of our functions had; SQLite keeps only its text
+	broken    bool
+}
+
+func connect(path string, file os.FileInfo, lockTimeout time.Duration) (*conn, error) {
+	path, err := filepath.Abs(path) // so that no name is taken for a URI
+	if err != nil {
+		return nil, err
+	}
+	db, err := sqlite3.OpenFlags(path, sqlite3.OPEN_READONLY)
+	if err != nil {
+		return nil, err
+	}
+	c := &conn{Conn: db, file: file, functions: map[string]bool{}, indexes: map[string]*index{}}
+	if err := errors.Join(c.BusyTimeout(lockTimeout), c.equip(), c.SetAuthorizer(authorizeRead)); err != nil {
+		c.Close()
+		return nil, err
+	}
+	return c, nil
+}
+
+// equip gives a connection what every translated statement may use.
+func (c *conn) equip() error {
+	c.Limit(sqlite3.LIMIT_LENGTH, eval.MaxBytes)
+	_, defensive := c.Config(sqlite3.DBCONFIG_DEFENSIVE, true)
+	// Old views write strings in double quotes. Our own quoted names all follow an alias, and so stay names.
+	_, quotes := c.Config(sqlite3.DBCONFIG_DQS_DML, true)
+	err := errors.Join(defensive, quotes, c.AnyCollationNeeded(), registerRows(c.Conn), c.registerSeeks(),
+		c.CreateCollation(eval.InstantCollation, eval.CompareInstants))
+	for _, collation := range eval.Collations() {
+		err = errors.Join(err, c.CreateCollation(collation.Name(), collation.Compare))
+	}
+	return err
+}
+
+// authorizeRead denies all that is not known to only read.
+func authorizeRead(action sqlite3.AuthorizerActionCode, name, _, _, _ string) sqlite3.AuthorizerReturnCode {
+	switch action {
+	case sqlite3.AUTH_SELECT, sqlite3.AUTH_READ, sqlite3.AUTH_FUNCTION, sqlite3.AUTH_RECURSIVE, sqlite3.AUTH_TRANSACTION:
+		return sqlite3.AUTH_OK
+	case sqlite3.AUTH_PRAGMA:
+		if slices.Contains(schema.Pragmas(), name) {
+			return sqlite3.AUTH_OK
+		}
+	}
+	return sqlite3.AUTH_DENY
+}
+
+// run calls work until ctx ends. The library panics when it runs out of memory, which then costs the connection only.
+func (c *conn) run(ctx context.Context, work func(c *conn) error) (err error) {
+	defer func() {
+		if r := recover(); r != nil {
+			c.broken, err = true, fmt.Errorf("%w: %v", errAborted, r)
+		}
+	}()
+	c.SetInterrupt(ctx)
+	c.failure = nil
+	if err = work(c); err != nil && c.failure != nil {
+		err = c.failure
+	}
+	c.SetInterrupt(context.Background())
+	c.forgetIndexes()
+	return err
+}
+
+func (c *conn) reusable() bool {
+	return !c.broken && len(c.functions) < maxFunctions && c.GetAutocommit()
+}
+
+// prepare compiles exactly one statement.
+func (c *conn) prepare(sql string) (*sqlite3.Stmt, error) {
+	stmt, tail, err := c.Prepare(sql)
+	if err == nil && (stmt == nil || strings.TrimSpace(tail) != "") {
+		stmt.Close()
+		err = errors.New("not one statement")
+	}
+	if err != nil {
+		return nil, compileError{err}
+	}
+	return stmt, nil
+}
+
+// start runs a program's prelude, and returns its query ready for the first step. The caller closes it.
+func (c *conn) start(program *translate.Program) (*sqlite3.Stmt, error) {
+	for name, function := range program.Functions {
+		if err := c.register(name, function); err != nil {
+			return nil, err
+		}
+	}
+	slots := slices.Clone(program.Slots)
+	if len(program.Systems) > 0 {
+		all, err := schema.LoadAll(c.Conn)
+		if err != nil {
+			return nil, err
+		}
+		for name, slot := range program.Systems {
+			slots[slot] = schema.SystemRows(name, program.Database, all)
+		}
+	}
+	for _, assignment := range program.Prelude {
+		stmt, err := c.bound(assignment.SQL, slots)
+		if err != nil {
+			return nil, err
+		}
+		if stmt.Step() {
+			slots[assignment.Slot] = column(stmt, 0)
+		}
+		if err := errors.Join(stmt.Err(), stmt.Close()); err != nil {
+			return nil, err
+		}
+	}
+	return c.bound(program.SQL, slots)
+}
+
+// bound prepares a statement with the slots as its parameters.
+func (c *conn) bound(sql string, slots []eval.Datum) (*sqlite3.Stmt, error) {
+	stmt, err := c.prepare(sql)
+	if err != nil {
+		return nil, err
+	}
+	for i, d := range slots[:stmt.BindCount()] {
+		if err := bindDatum(stmt, i+1, d); err != nil {
+			stmt.Close()
+			return nil, err
+		}
+	}
+	return stmt, nil
+}

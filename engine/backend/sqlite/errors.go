@@ -1,0 +1,87 @@
+package sqlite
+
+import (
+	"context"
+	"errors"
+	"strings"
+
+	"github.com/ncruces/go-sqlite3"
+
+	"sqltoai/engine/backend/sqlite/eval"
+	"sqltoai/engine/backend/sqlite/translate"
+	"sqltoai/engine/fault"
+)
+
+// longestQuote is how many characters of a value an error shows.
+const longestQuote = 80
+
+var errAborted = errors.New("SQLite stopped")
+
+// sinkError is the caller's own error, which goes back as it came.
+type sinkError struct{ error }
+
+// compileError is SQLite's refusal of a statement. No row has been read, so it quotes no data.
+type compileError struct{ error }
+
+func (e compileError) Unwrap() error { return e.error }
+
+// explain gives an error its code and advice. If sensitive is set, the text holds no data.
+func (b *Backend) explain(ctx context.Context, err error, sensitive bool) error {
+	if err == nil {
+		return nil
+	}
+	if sink, ok := errors.AsType[sinkError](err); ok {
+		return sink.error
+	}
+	if ctx.Err() != nil {
+		return fault.From(ctx.Err())
+	}
+	if failure, ok := errors.AsType[*eval.Error](err); ok {
+		return explainFailure(failure, sensitive)
+	}
+	code, _ := errors.AsType[sqlite3.ErrorCode](err)
+	switch {
+	case code == sqlite3.BUSY || code == sqlite3.LOCKED:
+		return fault.Wrap(err, fault.Timeout, "Another program is writing to %s. Try again, or raise lock_timeout_seconds under [query].", b.path)
+	case code == sqlite3.NOTADB || code == sqlite3.CORRUPT:
+		return fault.Wrap(err, fault.CannotConnect, "%s is not an SQLite database, or is damaged or encrypted. Check the path of %s under [sqlite].", b.path, b.name)
+	case code == sqlite3.CANTOPEN || code == sqlite3.PERM || code == sqlite3.IOERR || code == sqlite3.READONLY || code == sqlite3.FULL:
+		return fault.Wrap(err, fault.CannotConnect, "Cannot read %s (%v). Check its permissions and the free disk space.", b.path, code)
+	case code == sqlite3.TOOBIG:
+		return explainFailure(eval.ErrTooLarge, sensitive)
+	case errors.Is(err, errAborted) && strings.Contains(err.Error(), "out of memory"):
+		return fault.Wrap(err, fault.OverLimit, "The query needs more than the 256 MB that SQLite may use. Narrow it.")
+	}
+	reason := strings.TrimPrefix(strings.TrimPrefix(err.Error(), "sqlite3: "), "SQL logic error: ")
+	if _, compiling := errors.AsType[compileError](err); compiling {
+		return explainRefusal(err, reason)
+	}
+	if sensitive {
+		reason = "its message is withheld, since it may quote masked data"
+	}
+	return fault.Wrap(err, fault.SQL, "SQLite could not finish the query: %s.", reason)
+}
+
+func explainFailure(failure *eval.Error, sensitive bool) error {
+	switch {
+	case failure == eval.ErrTooLarge:
+		return fault.New(fault.OverLimit, "%s", failure.Message)
+	case failure.Unsupported:
+		return translate.Unsupported(failure.Message)
+	case sensitive || failure.Value == "":
+		return fault.New(fault.SQL, "%s", failure.Message)
+	}
+	return fault.New(fault.SQL, "%s The value is '%.*s'.", failure.Message, longestQuote, failure.Value)
+}
+
+func explainRefusal(err error, reason string) error {
+	for _, limit := range []string{"too many", "too large", "too deep", "at most", "Recursion limit"} {
+		if strings.Contains(reason, limit) {
+			return fault.Wrap(err, fault.OverLimit, "The query passes one of SQLite's limits (%s). Split it up.", reason)
+		}
+	}
+	if strings.HasPrefix(reason, "no such table") {
+		return fault.Wrap(err, fault.NotFound, "The file has changed, or one of its views is broken (%s).", reason)
+	}
+	return translate.Unsupported("This form of query (" + reason + ")")
+}

@@ -1,0 +1,194 @@
+package schema
+
+import (
+	"slices"
+	"strings"
+
+	"sqltoai/engine/catalog"
+	"sqltoai/engine/value"
+)
+
+// foreignMark starts a definition that must not be read as T-SQL. No parser takes it, so the columns that it
+// computes have no lineage and are masked.
+const foreignMark = "SQLite: "
+
+// forLineage returns the text of a view or generated column for the binder, which reads it as T-SQL, while SQLite runs it.
+func (r *reader) forLineage(sql string) string {
+	if sql != "" && !readsAlike(tokenize(sql)) {
+		return foreignMark + r.qualified(sql)
+	}
+	return r.qualified(sql)
+}
+
+// viewDefinition also types the columns that hold an average, which is a float in SQLite and would be an integer in T-SQL.
+func (r *reader) viewDefinition(sql string, columns []catalog.Column) string {
+	tokens := words(sql)
+	depth, item, inList := 0, 0, false
+	for i, t := range tokens {
+		switch {
+		case t.text == "(":
+			depth++
+		case t.text == ")":
+			depth--
+		case depth == 0 && (t.is("SELECT") || t.is("FROM")):
+			item, inList = 0, t.is("SELECT")
+		case depth == 0 && t.text == ",":
+			item++
+		case t.is("AVG") && inList && item < len(columns) && (tokens[i-1].text == "," && depth == 0 || tokens[i-1].is("SELECT") || i > 1 && tokens[i-2].is("ROUND")):
+			if columns[item].Type.Base == value.Variant {
+				columns[item].Type = value.Type{Base: value.Float}
+			}
+		}
+	}
+	return r.forLineage(sql)
+}
+
+// qualified writes each "Schema.Name" as T-SQL does.
+func (r *reader) qualified(sql string) string {
+	if len(r.schemas) == 1 {
+		return sql
+	}
+	var out strings.Builder
+	done := 0
+	for _, t := range words(sql) {
+		if schema, name := r.split(t.name()); schema != defaultSchema && t.text[0] != '\'' {
+			out.WriteString(sql[done:t.at] + catalog.Quote(schema) + "." + catalog.Quote(name))
+			done = t.end()
+		}
+	}
+	return out.String() + sql[done:]
+}
+
+// readsAlike is false for a text in which T-SQL could find other columns, or other uses of them, than SQLite does.
+// What is no T-SQL at all needs no test here.
+func readsAlike(tokens []token) bool {
+	for i, t := range tokens {
+		touching := i > 0 && tokens[i-1].end() == t.at
+		switch {
+		case t.isComment():
+			if strings.Contains(t.text[1:], "/*") || strings.Contains(strings.TrimRight(t.text, "\r\n"), "\r") && t.text[0] == '-' {
+				return false // comments nest in T-SQL
+			}
+		case t.text[0] == '\'' && (touching && len(tokens[i-1].text) == 1 && isWordByte(tokens[i-1].text[0]) || strings.Contains(t.text, "\\\n") || strings.Contains(t.text, "\\\r")),
+			t.text == "]", t.text[0] == '`', t.text[0] != '\'' && strings.HasSuffix(t.name(), " "),
+			len(t.text) > 1 && strings.EqualFold(t.text[:2], "0x"):
+			return false
+		}
+	}
+	tokens = slices.DeleteFunc(tokens, token.isComment)
+	return !hasPostfixWord(tokens) && !hasComparisonAsItem(tokens) && castsAlike(tokens) && namesAlike(tokens)
+}
+
+// hasPostfixWord finds SQLite's operators and join words that T-SQL would take for an alias.
+func hasPostfixWord(tokens []token) bool {
+	for i, t := range tokens {
+		called := i+1 < len(tokens) && tokens[i+1].text == "("
+		if t.is("ISNULL") && !called || t.is("NOTNULL") || t.is("NATURAL") || t.is("USING") || t.is("INDEXED") || t.is("FILTER") && called {
+			return true
+		}
+	}
+	return false
+}
+
+// hasComparisonAsItem finds "SELECT a = b", which T-SQL reads as b under the name a.
+func hasComparisonAsItem(tokens []token) bool {
+	for i := 2; i < len(tokens); i++ {
+		if before := tokens[i-2]; tokens[i].text == "=" && (before.text == "," || before.is("SELECT") || before.is("DISTINCT") || before.is("ALL")) &&
+			tokens[i-1].text != "<" && tokens[i-1].text != ">" {
+			return true
+		}
+	}
+	return false
+}
+
+// castsAlike is false where a cast gives another kind of value in SQLite: CAST(x AS date) is a number there.
+func castsAlike(tokens []token) bool {
+	for i, t := range tokens {
+		if !t.is("CAST") {
+			continue
+		}
+		items, _ := list(tokens[i:])
+		if len(items) != 1 {
+			return false
+		}
+		at := len(items[0]) - 1
+		for at > 0 && !items[0][at].is("AS") {
+			at--
+		}
+		name, sized := asciiUpper(items[0][min(at+1, len(items[0])-1)].text), len(items[0]) > at+2
+		if !slices.Contains([]string{"INT", "INTEGER", "BIGINT", "REAL", "FLOAT", "TEXT", "VARCHAR", "NVARCHAR"}, name) &&
+			(!sized || name != "DECIMAL" && name != "NUMERIC") {
+			return false
+		}
+	}
+	return true
+}
+
+// namesAlike is false where the two would resolve a name differently. SQLite lets a CTE use a later one, lets a
+// subquery's WHERE use an alias of its own select list before an outer column, and folds the case of ASCII letters only.
+func namesAlike(tokens []token) bool {
+	seen, aliases := map[string]string{}, map[string]bool{}
+	depth := 0
+	for i, t := range tokens {
+		switch t.text[0] {
+		case '(':
+			depth++
+		case ')':
+			depth--
+		}
+		if t.text[0] == '\'' || len(t.text) == 1 && !isWordByte(t.text[0]) || i < 3 {
+			continue
+		}
+		exact := asciiUpper(t.name())
+		folded := strings.ToUpper(exact)
+		earlier, repeated := seen[folded]
+		seen[folded] = exact
+		before, isCTE := tokens[i-1], startsCTE(tokens[i:])
+		switch {
+		case repeated && (earlier != exact || isCTE && before.text == ","):
+			return false
+		case before.text == ".":
+		case depth > 0 && isAlias(tokens, i):
+			aliases[folded] = true
+		case aliases[folded] && depth > 0 && correlatable(tokens[:i]) && (i+1 == len(tokens) || tokens[i+1].text != "." && tokens[i+1].text != "("):
+			return false
+		}
+	}
+	return true
+}
+
+// startsCTE recognizes "name AS (" and "name (columns) AS (".
+func startsCTE(tokens []token) bool {
+	rest := tokens[1:]
+	if len(rest) > 0 && rest[0].text == "(" {
+		_, rest = list(rest)
+	}
+	return len(rest) > 1 && rest[0].is("AS") && rest[1].text == "("
+}
+
+// isAlias recognizes a name that ends an item of a select list and does not start it.
+func isAlias(tokens []token, i int) bool {
+	before := tokens[i-1]
+	endsItem := i+1 < len(tokens) && (tokens[i+1].text == "," || tokens[i+1].is("FROM") || tokens[i+1].is("WHERE") || tokens[i+1].text == ")" && before.is("AS"))
+	return endsItem && (before.text == ")" || len(before.text) > 1 || isWordByte(before.text[0])) &&
+		!slices.ContainsFunc([]string{"SELECT", "DISTINCT", "BY", "FROM", "JOIN", "AND", "OR", "WHERE", "ON"}, before.is)
+}
+
+// correlatable reports whether the end of tokens lies in a subquery that can see outer columns: one that is not a CTE
+// or a derived table.
+func correlatable(tokens []token) bool {
+	depth := 0
+	for i := len(tokens) - 1; i > 0; i-- {
+		switch tokens[i].text {
+		case ")":
+			depth++
+		case "(":
+			if depth > 0 {
+				depth--
+			} else if before := tokens[i-1]; i+1 < len(tokens) && (tokens[i+1].is("SELECT") || tokens[i+1].is("WITH")) && !before.is("AS") && !before.is("FROM") && !before.is("JOIN") {
+				return true
+			}
+		}
+	}
+	return false
+}

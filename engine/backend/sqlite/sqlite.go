@@ -1,0 +1,127 @@
+// Package sqlite is the embedded backend: it runs T-SQL on an SQLite file.
+//
+// Package translate prints a query, eval supplies the functions that the printed SQL calls, and schema reads the catalog.
+// This package holds the connections and moves the rows.
+package sqlite
+
+import (
+	"context"
+	"errors"
+	"os"
+	"sync"
+	"time"
+
+	"sqltoai/engine/backend/sqlite/schema"
+	"sqltoai/engine/backend/sqlite/translate"
+	"sqltoai/engine/catalog"
+	"sqltoai/engine/config"
+	"sqltoai/engine/fault"
+	"sqltoai/engine/privacy"
+	"sqltoai/engine/value"
+)
+
+// maxIdle is how many connections are kept between calls. A call never waits for one: it opens another.
+const maxIdle = 4
+
+// Backend is one SQLite file.
+type Backend struct {
+	name, path  string
+	lockTimeout time.Duration
+
+	mu     sync.Mutex
+	idle   []*conn
+	closed bool
+}
+
+// Open returns the database of that name in the file at path, which is first touched when it is used and never created.
+// A call waits for another program's write for as long as the lock timeout.
+func Open(name, path string, limits config.Query) *Backend {
+	return &Backend{name: name, path: path, lockTimeout: limits.LockTimeout}
+}
+
+// Query implements backend.Backend.
+func (b *Backend) Query(ctx context.Context, query *privacy.Approved, sink value.Sink) error {
+	program, err := translate.Query(query.Bound(), query.Parameters(), b.name)
+	if err != nil {
+		return err
+	}
+	return b.use(ctx, query.Sensitive(), func(c *conn) error {
+		stmt, err := c.start(program)
+		if err != nil {
+			return err
+		}
+		defer stmt.Close()
+		return stream(stmt, program.Columns, sink)
+	})
+}
+
+// LoadAll implements catalog.Source.
+func (b *Backend) LoadAll(ctx context.Context) (loaded *catalog.Schema, err error) {
+	err = b.use(ctx, false, func(c *conn) (err error) {
+		loaded, err = schema.LoadAll(c.Conn)
+		return err
+	})
+	return loaded, err
+}
+
+// LoadNamed implements catalog.Source.
+func (b *Backend) LoadNamed(ctx context.Context, name string) (loaded *catalog.Schema, err error) {
+	err = b.use(ctx, false, func(c *conn) (err error) {
+		loaded, err = schema.LoadNamed(c.Conn, name)
+		return err
+	})
+	return loaded, err
+}
+
+// Close closes the idle connections. Those in use are closed when their calls end.
+func (b *Backend) Close() error {
+	b.mu.Lock()
+	defer b.mu.Unlock()
+	var err error
+	for _, c := range b.idle {
+		err = errors.Join(err, c.Close())
+	}
+	b.idle, b.closed = nil, true
+	return err
+}
+
+// use lends a read-only connection to work, which ctx interrupts, and gives its error a code.
+// If sensitive is set, that error quotes no data.
+func (b *Backend) use(ctx context.Context, sensitive bool, work func(c *conn) error) error {
+	c, err := b.take()
+	if err != nil {
+		return err
+	}
+	err = c.run(ctx, work)
+	coded := b.explain(ctx, err, sensitive)
+	b.mu.Lock()
+	defer b.mu.Unlock()
+	if b.closed || len(b.idle) == maxIdle || !c.reusable() {
+		c.Close()
+	} else {
+		b.idle = append(b.idle, c)
+	}
+	return coded
+}
+
+// take returns a connection to the file that is at the path now, which may not be the one that was there before.
+func (b *Backend) take() (*conn, error) {
+	file, err := os.Stat(b.path)
+	if err != nil || !file.Mode().IsRegular() {
+		return nil, fault.Wrap(err, fault.CannotConnect,
+			"There is no readable file at %s for the database %s. Correct its path under [sqlite].", b.path, b.name)
+	}
+	b.mu.Lock()
+	for len(b.idle) > 0 {
+		c := b.idle[len(b.idle)-1]
+		b.idle = b.idle[:len(b.idle)-1]
+		if os.SameFile(c.file, file) {
+			b.mu.Unlock()
+			return c, nil
+		}
+		c.Close()
+	}
+	b.mu.Unlock()
+	c, err := connect(b.path, file, b.lockTimeout)
+	return c, b.explain(context.Background(), err, false)
+}
