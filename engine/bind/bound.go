@@ -79,8 +79,9 @@ type Item struct {
 type Variable struct {
 	Name      string
 	Type      value.Type
-	Parameter int  // its place among the query's parameters, or -1
-	MeetsText bool // it is compared or combined with text
+	Parameter int // its place among the query's parameters, or -1
+	// Meets is the text or datetime type that it is compared or combined with, if any. Text counts first.
+	Meets value.Type
 }
 
 // Type returns the type that SQL Server gives an expression. It is Unknown for NULL, for conditions, and where

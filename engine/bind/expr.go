@@ -121,12 +121,15 @@ func (b *binder) meet(x, y tsql.Expr) {
 }
 
 func (b *binder) meets(e tsql.Expr, other value.Type) {
-	if variable, ok := e.(*tsql.Variable); ok && other.IsText() {
-		b.variables[variable].MeetsText = true
+	if variable, ok := e.(*tsql.Variable); ok && (other.IsText() || other.Base == value.DateTime && !b.variables[variable].Meets.IsText()) {
+		b.variables[variable].Meets = other
 	}
 }
 
 func (b *binder) columnRef(e *tsql.ColumnRef, in *scope) value.Type {
+	if name := e.Parts[len(e.Parts)-1]; isPseudoColumn(name) && strings.HasSuffix(b.text[:e.End], name) {
+		panic(stop{b.errorAt(e, fault.Unsupported, "Which column %s stands for is not known here. Name the column itself.", name)})
+	}
 	ref := b.column(e, e.Parts, in)
 	if ref.Source == nil || ref.Member && !hasMembers(ref.Column().Type) {
 		b.noColumn(e, e.Parts, in)
@@ -136,6 +139,11 @@ func (b *binder) columnRef(e *tsql.ColumnRef, in *scope) value.Type {
 		return memberType(e.Parts[len(e.Parts)-1], nil)
 	}
 	return ref.Column().Type
+}
+
+// isPseudoColumn reports whether a name, written without quotes, picks a column by its role.
+func isPseudoColumn(name string) bool {
+	return strings.HasPrefix(name, "$") || strings.EqualFold(name, "IDENTITYCOL") || strings.EqualFold(name, "ROWGUIDCOL")
 }
 
 func (b *binder) oneColumn(q *tsql.Query, in *scope) value.Type {

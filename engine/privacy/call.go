@@ -1,6 +1,7 @@
 package privacy
 
 import (
+	"slices"
 	"strconv"
 	"strings"
 
@@ -22,7 +23,7 @@ func (c *checker) call(e *tsql.Call, t value.Type) class {
 	args := c.exprs(e.Args)
 	switch {
 	case c.bound.Ref(e).Source != nil:
-		return c.derive(e, t, computes, append(args, c.column(c.bound.Ref(e)))...)
+		return c.method(e, t, c.column(c.bound.Ref(e)), args)
 	case !c.bound.Recognized(e):
 		return c.unknownCall(e, t, append(args, keys...))
 	}
@@ -139,6 +140,23 @@ func character(function string, t value.Type, arg class) (class, bool) {
 		text = strings.Repeat(" ", n)
 	}
 	return class{form: constant, typ: t, texts: []string{text}}, true
+}
+
+// method checks a method call. XQuery can read any column or variable in scope, by sql:column and sql:variable.
+func (c *checker) method(node tsql.Node, t value.Type, target class, args []class) class {
+	if len(args) > 0 && slices.ContainsFunc(args[0].texts, mayReadSQL) {
+		if !c.trusted {
+			panic(stop{c.errorAt(node, "%s may read masked columns through sql:column or sql:variable. Compare its result in T-SQL instead.", c.quote(node))})
+		}
+		args = append(args, c.ofOrigin(&Origin{Name: "sql:column()", Treatment: rules.Masked}, t))
+	}
+	return c.derive(node, t, computes, append(args, target)...)
+}
+
+// mayReadSQL does not look for the prefix, since a query can declare another.
+func mayReadSQL(xquery string) bool {
+	xquery = strings.Join(strings.Fields(strings.ToLower(xquery)), "")
+	return strings.Contains(xquery, "column(") || strings.Contains(xquery, "variable(")
 }
 
 // unknownCall checks a user's scalar function, or a built-in one that we do not know. It may read anything.

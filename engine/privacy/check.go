@@ -8,7 +8,6 @@ import (
 	"sqltoai/engine/privacy/pseudonym"
 	"sqltoai/engine/privacy/rules"
 	"sqltoai/engine/tsql"
-	"sqltoai/engine/value"
 )
 
 // maxSteps caps the work of one check, which inline functions and recursive CTEs can multiply.
@@ -179,11 +178,7 @@ func (c *checker) parameter(resolved *Resolved, index int) class {
 	if p.Masked != nil {
 		c.declared[text] = true
 	}
-	result := class{form: constant, typ: p.Type, texts: []string{text}}
-	if p.Type.Base == value.Unknown { // it is sent with some type, and may convert what it meets
-		return class{}
-	}
-	return result
+	return class{form: constant, typ: p.Type, texts: []string{text}, isNull: p.Value.IsNull()}
 }
 
 // assign checks a DECLARE or SET, which converts its value to the variable's type.

@@ -80,7 +80,7 @@ func TestRefusedQueries(t *testing.T) {
 		"COALESCE(Last, CAST(Id AS varchar))", "COALESCE(BirthDate, Hired)", "MAX(COALESCE(Last, 'M'))", "CHOOSE(Phone, 1, 2)",
 		"SUM(Salary)", "-Salary", "Salary + 0", "YEAR(BirthDate)", "BirthDate AT TIME ZONE 'UTC'", "APPROX_COUNT_DISTINCT(Last)",
 		"PERCENTILE_CONT(0.5) WITHIN GROUP (ORDER BY Salary) OVER ()", "NTILE(Phone) OVER (ORDER BY Id)",
-		"Notes.value('.', 'int')", "Notes.exist('/a')", "TRIM('a' FROM Last)", "RTRIM(Last, 'a')", "UPPER(Last COLLATE Turkish_CI_AS)",
+		"CAST('<a/>' AS xml).value('sql:column (\"Last\")', 'nvarchar(9)')", "Notes.value('.', 'int')", "Notes.exist('/a')", "TRIM('a' FROM Last)", "RTRIM(Last, 'a')", "UPPER(Last COLLATE Turkish_CI_AS)",
 		"UPPER(Last + '' COLLATE Turkish_CI_AS)", "Last + CAST(Id AS varchar)", "CONCAT(Last, Id)", "CONCAT(Last, BirthDate)",
 		"Initial + Initial + Initial", "Initial + '-' + Initial + '-' + Initial", "CONCAT(Initial, ' ' + Last, Initial, ' ' + Last, Initial)", "STRING_AGG(Initial, '')",
 		"RTRIM(Initial + ' ') + RTRIM(Initial + ' ') + Initial", "Last + IIF(Id = 1, 'a', 'b')", "ISNULL(Last, 'a') + ' ' + First",

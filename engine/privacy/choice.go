@@ -108,7 +108,7 @@ const maxConstants = 64
 
 // suits reports whether a constant meets a value of type t without that value being converted to another kind.
 func suits(constant class, t value.Type) bool {
-	if constant.untyped() || constant.typ.Family() == t.Family() && t.Family() != value.OtherFamily {
+	if constant.untyped() || constant.isNull && constant.typ.IsText() || constant.typ.Family() == t.Family() && t.Family() != value.OtherFamily {
 		return true
 	}
 	if !constant.typ.IsText() {

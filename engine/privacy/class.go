@@ -43,6 +43,7 @@ type class struct {
 	spelling  string   // the casts that a constant went through, each of which may make it another value
 	runs      runs     // of whole, joined and mixed text
 	domain    string   // of a sealed value: the code that it came from
+	isNull    bool     // a parameter that is NULL
 	derived   bool     // a whole value that the database's own code made
 	isPattern bool     // a pseudonym in a LIKE pattern
 }

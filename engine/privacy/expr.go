@@ -63,11 +63,11 @@ func (c *checker) expr(e tsql.Expr) class {
 	case *tsql.Call:
 		return c.call(e, t)
 	case *tsql.Member:
-		operands := c.exprs(e.Args)
+		var target class
 		if e.Target != nil {
-			operands = append(operands, c.expr(e.Target))
+			target = c.expr(e.Target)
 		}
-		return c.derive(e, t, computes, operands...)
+		return c.method(e, t, target, c.exprs(e.Args))
 	case *tsql.Cast:
 		return c.cast(e, t)
 	case *tsql.Case:

@@ -53,6 +53,9 @@ func Resolve(query *guard.Query, parameters []value.Parameter, masker *pseudonym
 	}
 	tsql.Walk(r.script.Query, r.visit)
 	for i, p := range parameters {
+		if p.Type.Base == value.Unknown { // a NULL is sent with some type, and the check must know which
+			r.Parameters[i].Type = value.TextParameter(p.Name, "").Type
+		}
 		if match, ok := r.lookUp(p.Value.String(), p.Masked); ok {
 			r.Parameters[i] = parameterFor(p.Name, match, p.Type, p.Text == "")
 			r.pseudonyms[i] = standIn{searchable: match.Searchable}

@@ -28,7 +28,7 @@ func (c *checker) source(node tsql.Source) {
 	case *tsql.Values:
 		c.columns[source] = c.values(node, source)
 	case *tsql.Nodes:
-		c.fill(source, c.derive(node, value.Type{}, passes, c.expr(node.Target), c.expr(node.Path)))
+		c.fill(source, c.method(node, value.Type{}, c.expr(node.Target), []class{c.expr(node.Path)}))
 	case *tsql.Pivot:
 		c.pivot(node, source)
 	case *tsql.Unpivot:

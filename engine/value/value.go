@@ -90,7 +90,10 @@ func (v Value) String() string {
 	case IntForm:
 		return strconv.FormatInt(v.number, 10)
 	case FloatForm:
-		return strconv.FormatFloat(v.Float(), 'g', -1, 64)
+		if size := math.Abs(v.Float()); size != 0 && (size < 1e-6 || size >= 1e21) {
+			return strconv.FormatFloat(v.Float(), 'e', -1, 64)
+		}
+		return strconv.FormatFloat(v.Float(), 'f', -1, 64)
 	}
 	return v.text
 }

@@ -74,7 +74,9 @@ func (s *Searcher) parts(word string) []string {
 	return []string{word}
 }
 
-func isShortEnding(part string) bool { return part == "id" || part == "no" || part == "nr" || part == "at" }
+func isShortEnding(part string) bool {
+	return part == "id" || part == "no" || part == "nr" || part == "at"
+}
 
 type wordMatch struct {
 	word    *word

@@ -1,0 +1,72 @@
+package engine
+
+import (
+	"context"
+	"sync"
+
+	"sqltoai/engine/bind"
+	"sqltoai/engine/catalog"
+	"sqltoai/engine/config"
+	"sqltoai/engine/privacy"
+	"sqltoai/engine/privacy/budget"
+	"sqltoai/engine/privacy/pseudonym"
+)
+
+// masking is the key and the guess budget, once they are open.
+type masking struct {
+	mu      sync.Mutex
+	masker  *pseudonym.Masker
+	guesses *budget.Budget
+}
+
+// masker opens the key. After a failure the next call tries again.
+func (e *Engine) masker() (*pseudonym.Masker, *budget.Budget, error) {
+	m := &e.masking
+	m.mu.Lock()
+	defer m.mu.Unlock()
+	if m.masker == nil {
+		masker, err := pseudonym.Open(e.cfg.StateDir, e.cfg.Anonymizer)
+		if err != nil {
+			return nil, nil, err
+		}
+		m.masker, m.guesses = masker, budget.New(e.cfg.StateDir, e.cfg.Anonymizer.GuessesPerHour, masker.Fingerprint)
+	}
+	return m.masker, m.guesses, nil
+}
+
+// policy returns what is hidden now from a query on db. It has no Masker yet.
+func (e *Engine) policy(ctx context.Context, db *database) (privacy.Policy, error) {
+	set, err := e.ruleSet(ctx)
+	return privacy.Policy{Database: db.Name, Rules: set, Anonymized: func(name string) bool {
+		listed, _ := e.cfg.Database(name)
+		return listed.Level <= config.Anonymized
+	}}, err
+}
+
+// Treatments returns how each column of a table, view or table-valued function would be returned by a query.
+// For a schema_only database that is how it would be if the database were anonymized.
+func (e *Engine) Treatments(ctx context.Context, database string, object *catalog.Object) ([]privacy.Output, error) {
+	db, err := e.database(database, config.SchemaOnly)
+	if err != nil {
+		return nil, err
+	}
+	resolver := e.resolver(ctx, db)
+	found := &reach{resolver: resolver}
+	found.add(db.Database)
+	if db.File == "" && !found.masked {
+		// What a query may not reach at all has no known source.
+		found.masked = found.followObject(object, bind.Place{Database: db.Name, Schema: object.Schema}) != nil || found.masked
+	}
+	if !found.masked {
+		return privacy.InClear(object.Columns), nil
+	}
+	policy, err := e.policy(ctx, db)
+	if err != nil {
+		return nil, err
+	}
+	bound, source, err := bind.Object(db.Name, object, resolver)
+	if err != nil {
+		return nil, err
+	}
+	return privacy.Describe(bound, source, policy)
+}

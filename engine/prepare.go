@@ -1,0 +1,191 @@
+package engine
+
+import (
+	"cmp"
+	"context"
+	"errors"
+	"log/slog"
+	"slices"
+	"strings"
+	"time"
+
+	"sqltoai/engine/bind"
+	"sqltoai/engine/config"
+	"sqltoai/engine/fault"
+	"sqltoai/engine/guard"
+	"sqltoai/engine/privacy"
+	"sqltoai/engine/privacy/rules"
+	"sqltoai/engine/value"
+)
+
+// Request is a read that a caller asks for.
+type Request struct {
+	Database   string // may be empty when only one is listed
+	SQL        string
+	Parameters []value.Parameter
+	// Timeout replaces the configured one, up to the configured most.
+	Timeout time.Duration
+}
+
+// Prepared is a request that has passed every check, and whose guesses are paid for.
+type Prepared struct {
+	*inspected
+	approved *privacy.Approved
+}
+
+// inspected is a request that has passed every check but the guess budget.
+type inspected struct {
+	engine   *Engine
+	request  Request
+	db       *database
+	reach    *reach
+	resolved *privacy.Resolved
+	bound    *bind.Bound      // nil when nothing needed the names
+	checked  *privacy.Checked // nil when nothing that it reaches is anonymized
+	rules    *rules.Set       // that it was checked by
+}
+
+// Prepare takes a request through the guard, the access levels and the privacy check.
+func (e *Engine) Prepare(ctx context.Context, request Request) (*Prepared, error) {
+	ctx, cancel := context.WithTimeout(ctx, e.timeout(request))
+	defer cancel()
+	query, err := e.inspect(ctx, request, config.Anonymized, false)
+	if err != nil {
+		return nil, e.refuse(ctx, request, err)
+	}
+	prepared := &Prepared{inspected: query}
+	if query.checked == nil {
+		prepared.approved = privacy.Clear(query.resolved.Query, query.bound, query.resolved.Parameters)
+		return prepared, nil
+	}
+	_, guesses, err := e.masker()
+	if err == nil {
+		prepared.approved, err = query.checked.Approve(guesses)
+	}
+	if err != nil {
+		return nil, e.refuse(ctx, request, err)
+	}
+	return prepared, nil
+}
+
+func (e *Engine) timeout(request Request) time.Duration {
+	return min(cmp.Or(request.Timeout, e.cfg.Query.Timeout), max(e.cfg.Query.MaxTimeout, e.cfg.Query.Timeout))
+}
+
+// inspect makes the checks. With needNames it binds even a query that SQL Server could take as it is.
+func (e *Engine) inspect(ctx context.Context, request Request, least config.Level, needNames bool) (*inspected, error) {
+	if _, err := e.Allowed(request.Database, least); err != nil {
+		return nil, err
+	}
+	query, err := guard.Check(request.SQL)
+	if err != nil {
+		return nil, err
+	}
+	db, err := e.database(request.Database, least)
+	if err != nil {
+		return nil, err
+	}
+	resolver := e.resolver(ctx, db)
+	resolver.least = least
+	q := &inspected{engine: e, request: request, db: db, resolved: &privacy.Resolved{Query: query, Parameters: request.Parameters}}
+	if q.reach, err = resolver.reach(query); err != nil {
+		return nil, err
+	}
+	switch {
+	case q.reach.masked:
+		err = q.checkPrivacy(ctx)
+	case needNames || db.File != "":
+		err = q.bind()
+	case slices.ContainsFunc(request.Parameters, hasGuessedType):
+		// The server is the judge of a query in clear. If we cannot bind it, its parameters keep their types.
+		if err := q.bind(); err != nil && ctx.Err() != nil {
+			return nil, err
+		}
+	}
+	return q, err
+}
+
+// hasGuessedType reports whether a parameter is a string that only looks like a date or a GUID.
+func hasGuessedType(p value.Parameter) bool { return p.Text != "" && !p.Type.IsText() }
+
+// bind resolves the names, and corrects the guessed types of parameters by what they meet.
+func (q *inspected) bind() (err error) {
+	script, sent := q.resolved.Query.Script(), q.resolved.Parameters
+	if q.bound, err = bind.Bind(script, sent, q.db.Name, q.reach.resolver); err != nil {
+		return err
+	}
+	corrected := slices.Clone(sent)
+	for i, p := range sent {
+		if hasGuessedType(p) {
+			corrected[i] = meeting(p, q.bound.Parameters[i].Meets)
+		}
+	}
+	if !slices.Equal(corrected, sent) {
+		q.resolved.Parameters = corrected
+		q.bound, err = bind.Bind(script, corrected, q.db.Name, q.reach.resolver)
+	}
+	return err
+}
+
+// meeting returns a parameter of a guessed type as it must be sent to meet the other type. Text stays text, and
+// a datetime's thirds of a millisecond equal no datetime2.
+func meeting(p value.Parameter, other value.Type) value.Parameter {
+	if other.IsText() {
+		text := value.TextParameter(p.Name, p.Text)
+		p.Type, p.Value = text.Type, text.Value
+	} else if other.Base == value.DateTime && p.Type.Base == value.DateTime2 {
+		if exact, err := value.Parse(p.Text, other); err == nil {
+			p.Type, p.Value = other, exact
+		}
+	}
+	return p
+}
+
+func (q *inspected) checkPrivacy(ctx context.Context) error {
+	policy, err := q.engine.policy(ctx, q.db)
+	if err != nil {
+		return err
+	}
+	q.rules = policy.Rules
+	if policy.Masker, _, err = q.engine.masker(); err != nil {
+		return err
+	}
+	if q.resolved, err = privacy.Resolve(q.resolved.Query, q.resolved.Parameters, policy.Masker); err != nil {
+		return err
+	}
+	if err = q.bind(); err != nil {
+		return err
+	}
+	q.checked, err = privacy.Check(q.resolved, q.bound, policy)
+	return err
+}
+
+// maxLoggedSQL is how much of a query a log holds, in bytes. The trail has all of it.
+const maxLoggedSQL = 4096
+
+// logQuery logs a request as it was sent, never as it was resolved.
+func logQuery(ctx context.Context, message string, request Request, more ...any) {
+	sql := strings.ToValidUTF8(request.SQL[:min(len(request.SQL), maxLoggedSQL)], "")
+	slog.WarnContext(ctx, message, append(more, "database", request.Database, "query", sql)...)
+}
+
+// refuse logs why a request does not run, and returns that as a coded error.
+func (e *Engine) refuse(ctx context.Context, request Request, err error) error {
+	coded := fault.From(err)
+	if absent, ok := errors.AsType[*missing](err); ok {
+		advised := *coded
+		advised.Message += " " + nearestObjects(ctx, absent)
+		coded = &advised
+	}
+	logQuery(ctx, "query refused", request, "error", coded.Error())
+	return coded
+}
+
+func nearestObjects(ctx context.Context, absent *missing) string {
+	if all, err := absent.db.cache.All(ctx); err == nil {
+		if nearest := all.Nearest(absent.name); len(nearest) > 0 {
+			return "Did you mean " + strings.Join(nearest, " or ") + "?"
+		}
+	}
+	return "sql_list_tables and sql_search_objects find names."
+}

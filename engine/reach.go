@@ -1,0 +1,143 @@
+package engine
+
+import (
+	"slices"
+	"strings"
+	"unicode/utf8"
+
+	"sqltoai/engine/bind"
+	"sqltoai/engine/catalog"
+	"sqltoai/engine/config"
+	"sqltoai/engine/fault"
+	"sqltoai/engine/guard"
+	"sqltoai/engine/privacy"
+	"sqltoai/engine/tsql"
+)
+
+// reach follows a query's names through synonyms, views and functions to the databases that it can read.
+type reach struct {
+	*resolver
+	databases []string
+	// masked is set when some of what it can read is anonymized.
+	masked     bool
+	serverWide bool
+	seen       map[*catalog.Object]bool
+}
+
+// reach fails for a query that can read a database whose level is below the resolver's least.
+func (r *resolver) reach(query *guard.Query) (*reach, error) {
+	found := &reach{resolver: r}
+	found.add(r.home.Database)
+	at := bind.Place{Database: r.home.Name}
+	names := withoutCTEs(query.Objects(), query.Script().Query)
+	for _, name := range names { // before any connection is needed
+		if _, err := r.databaseOf(name, at); err != nil {
+			return nil, err
+		}
+	}
+	if r.home.File != "" {
+		return found, nil // a file's views cannot leave it
+	}
+	for _, name := range names {
+		if err := found.follow(name, at); err != nil {
+			return nil, err
+		}
+	}
+	return found, nil
+}
+
+// withoutCTEs leaves out the names that surely mean one of the query's CTEs.
+func withoutCTEs(names []tsql.Name, query *tsql.Query) []tsql.Name {
+	if len(query.With) == 0 {
+		return names
+	}
+	starts := make(map[string]int, len(query.With))
+	for _, cte := range query.With {
+		starts[cte.Name] = cte.Start
+	}
+	return slices.DeleteFunc(slices.Clone(names), func(name tsql.Name) bool {
+		start, isCTE := starts[name.Object]
+		return isCTE && name.Schema == "" && name.Database == "" && name.Start > start
+	})
+}
+
+func (r *reach) add(db config.Database) {
+	if !slices.Contains(r.databases, db.Name) {
+		r.databases = append(r.databases, db.Name)
+	}
+	r.masked = r.masked || db.Level <= config.Anonymized
+}
+
+func (r *reach) follow(name tsql.Name, at bind.Place) error {
+	db, err := r.databaseOf(name, at)
+	if err != nil {
+		return err
+	}
+	r.add(db.Database)
+	database, object, err := r.Resolve(name, at)
+	if fault.Is(err, fault.NotFound) && (at.Schema != "" || isASCII(name.Schema+name.Object)) {
+		return nil // a CTE or a method, or else the server's to refuse. Other spellings it might take for a real name.
+	}
+	if err != nil || r.seen[object] {
+		return err
+	}
+	if r.seen == nil {
+		r.seen = map[*catalog.Object]bool{}
+	}
+	r.seen[object] = true
+	listed, _ := r.engine.cfg.Database(database)
+	r.add(listed)
+	return r.followObject(object, bind.Place{Database: database, Schema: object.Schema})
+}
+
+func isASCII(text string) bool { return utf8.RuneCountInString(text) == len(text) }
+
+func (r *reach) followObject(object *catalog.Object, at bind.Place) error {
+	switch {
+	case object.System && privacy.DescribesSchema(object):
+		return nil
+	case object.System:
+		return r.addStrictest(object, r.least)
+	case object.Kind != catalog.Table && object.Definition == "":
+		return r.addStrictest(object, config.SchemaOnly)
+	case object.Kind != catalog.Table:
+		return r.followText(object, object.Definition, at)
+	}
+	for i := range object.Columns {
+		if column := &object.Columns[i]; column.Computed && strings.Contains(column.Expression, ".") {
+			if err := r.followText(object, column.Expression, at); err != nil {
+				return err
+			}
+		}
+	}
+	return nil
+}
+
+func (r *reach) followText(object *catalog.Object, text string, at bind.Place) error {
+	names, err := guard.CheckDefinition(text)
+	for _, name := range names {
+		if err == nil {
+			err = r.follow(name, at)
+		}
+	}
+	if fault.Is(err, fault.NotAllowed) || fault.Is(err, fault.DatabaseNotAllowed) {
+		inner := fault.From(err)
+		return fault.New(inner.Code, "Through %s: %s", qualified(object), inner.Message)
+	}
+	return err
+}
+
+// addStrictest counts an object that may show any database of the server as data of the strictest one listed.
+func (r *reach) addStrictest(object *catalog.Object, least config.Level) error {
+	r.serverWide = true
+	for _, db := range r.engine.cfg.Databases {
+		if db.File != "" || db.Level > config.Anonymized {
+			continue
+		}
+		if db.Level < least {
+			return fault.New(fault.NotAllowed, "%s may show data of %s, which is %s.", qualified(object), db.Name, db.Level)
+		}
+		r.masked = true
+	}
+	return nil
+}

@@ -1,0 +1,129 @@
+package engine
+
+import (
+	"cmp"
+	"context"
+	"strings"
+
+	"sqltoai/engine/bind"
+	"sqltoai/engine/catalog"
+	"sqltoai/engine/config"
+	"sqltoai/engine/fault"
+	"sqltoai/engine/tsql"
+)
+
+// resolver finds the objects that one query names, as SQL Server does. It holds each database to its own level.
+type resolver struct {
+	engine *Engine
+	ctx    context.Context
+	home   *database
+	least  config.Level
+}
+
+func (e *Engine) resolver(ctx context.Context, home *database) *resolver {
+	return &resolver{engine: e, ctx: ctx, home: home, least: config.SchemaOnly}
+}
+
+// Resolve implements bind.Resolver.
+func (r *resolver) Resolve(name tsql.Name, at bind.Place) (string, *catalog.Object, error) {
+	db, object, err := r.find(name, at)
+	if err == nil && object != nil && object.Kind == catalog.Synonym {
+		synonym := object
+		if name, err = tsql.ParseName(synonym.Definition); err != nil {
+			return "", nil, fault.New(fault.NotAllowed, "What the synonym %s stands for cannot be read. Name its table instead.", qualified(synonym))
+		}
+		// A synonym cannot stand for another one.
+		db, object, err = r.find(name, bind.Place{Database: db.Name})
+	}
+	switch {
+	case err != nil:
+		return "", nil, err
+	case object == nil || object.Kind == catalog.Synonym:
+		return "", nil, fault.Wrap(&missing{db, name.Object}, fault.NotFound, "There is no object %s in %s that the login may see.",
+			tsql.Quote(strings.TrimPrefix(name.Schema+"."+name.Object, ".")), db.Name)
+	case object.External:
+		return "", nil, fault.New(fault.NotAllowed, "%s is an external table: its rows lie in a database that is not listed.", qualified(object))
+	}
+	return db.Name, object, nil
+}
+
+// missing is the cause of a NotFound error. Looking for the nearest names is left to whoever shows it, since
+// that needs the whole catalog.
+type missing struct {
+	db   *database
+	name string
+}
+
+func (m *missing) Error() string { return "no object " + m.name }
+
+func qualified(object *catalog.Object) string {
+	return tsql.QuoteIfNeeded(object.Schema) + "." + tsql.QuoteIfNeeded(object.Name)
+}
+
+// databaseOf returns the database that a name lies in, if the query may reach it. It needs no connection.
+func (r *resolver) databaseOf(name tsql.Name, at bind.Place) (*database, error) {
+	if name.Server != "" {
+		return nil, fault.New(fault.NotAllowed, "%s lies on the linked server %s, which is not allowed.", tsql.Quote(name.Object), tsql.Quote(name.Server))
+	}
+	wanted := cmp.Or(name.Database, at.Database)
+	if strings.EqualFold(wanted, r.home.Name) {
+		return r.home, nil
+	}
+	db, err := r.engine.database(wanted, r.least)
+	if err == nil && (db.File != "" || r.home.File != "") {
+		return nil, fault.New(fault.Unsupported, "A query cannot join a SQLite database with another database. Query %s on its own.", db.Name)
+	}
+	return db, err
+}
+
+// find returns the object that a name means; nil when there is none.
+func (r *resolver) find(name tsql.Name, at bind.Place) (*database, *catalog.Object, error) {
+	db, err := r.databaseOf(name, at)
+	if err != nil {
+		return nil, nil, err
+	}
+	named, err := db.cache.Named(r.ctx, name.Object)
+	if err != nil {
+		return nil, nil, err
+	}
+	var schemas []string
+	switch {
+	case name.Schema == "" && at.Schema != "" && name.Database == "":
+		schemas = []string{at.Schema, "dbo"}
+	case name.Schema == "":
+		schemas = []string{named.DefaultSchema, "dbo"}
+	default:
+		schemas = []string{name.Schema}
+	}
+	// The old system tables and functions answer to dbo and to no schema, before a user's object does.
+	if lower := strings.ToLower(name.Object); (name.Schema == "" || strings.EqualFold(name.Schema, "dbo")) &&
+		(strings.HasPrefix(lower, "sys") || strings.HasPrefix(lower, "fn_")) && !strings.HasPrefix(lower, "system_") {
+		schemas = append([]string{"sys"}, schemas...)
+	}
+	for _, schema := range schemas {
+		if object, err := only(named.Objects, schema, name.Object); object != nil || err != nil {
+			return db, object, err
+		}
+	}
+	return db, nil, nil
+}
+
+// only picks the object of a schema. Under a case-sensitive collation there may be several, of which the one
+// spelled exactly so is meant.
+func only(objects []*catalog.Object, schema, name string) (*catalog.Object, error) {
+	var found *catalog.Object
+	count := 0
+	for _, object := range objects {
+		if object.Schema == schema && object.Name == name {
+			return object, nil
+		}
+		if strings.EqualFold(object.Schema, strings.TrimRight(schema, " ")) {
+			found = object
+			count++
+		}
+	}
+	if count > 1 {
+		return nil, fault.New(fault.SQL, "Several objects are named like %s. Spell its name exactly.", qualified(found))
+	}
+	return found, nil
+}

@@ -1,0 +1,145 @@
+package engine
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"slices"
+	"strings"
+	"time"
+
+	"sqltoai/engine/config"
+	"sqltoai/engine/fault"
+	"sqltoai/engine/privacy"
+	"sqltoai/engine/privacy/rules"
+	"sqltoai/engine/value"
+)
+
+// Report says what a caller was shown.
+type Report struct {
+	Database string
+	Level    config.Level
+	// Reached lists every database that the query can read, its own first.
+	Reached []string
+	// Masked is set when the privacy check applied.
+	Masked bool
+	// Rules is the digest of the masking rules that applied.
+	Rules string
+	// ServerWide is set when it reads something that may show any database of the server.
+	ServerWide bool
+	// ClearColumns and MaskedColumns are the source columns of what was returned, as Table.Column.
+	// They are known only where the privacy check applied.
+	ClearColumns, MaskedColumns []string
+	Notices                     []string
+}
+
+// Run runs the query under its timeout, and streams its rows to sink, masked. When sink returns
+// value.ErrEnough the query is stopped without an error. Show the rows to no one if Run fails.
+func (p *Prepared) Run(ctx context.Context, sink value.Sink) (Report, error) {
+	began := time.Now()
+	report, err := p.run(ctx, sink)
+	if errors.Is(err, privacy.ErrSchemaChanged) {
+		p.forgetSchemas()
+		var again *Prepared
+		if again, err = p.engine.Prepare(ctx, p.request); err == nil {
+			report, err = again.run(ctx, sink)
+		}
+	}
+	if slow := p.engine.cfg.Logging.SlowQuery; slow > 0 && time.Since(began) >= slow {
+		logQuery(ctx, "slow query", p.request, "duration_ms", time.Since(began).Milliseconds())
+	}
+	if err != nil {
+		return report, p.explain(ctx, err)
+	}
+	return report, nil
+}
+
+func (p *Prepared) run(ctx context.Context, sink value.Sink) (Report, error) {
+	ctx, cancel := context.WithTimeout(ctx, p.engine.timeout(p.request))
+	defer cancel()
+	if p.checked == nil {
+		return p.report(nil), p.db.backend.Query(ctx, p.approved, sink)
+	}
+	masker, _, err := p.engine.masker()
+	if err != nil {
+		return p.report(nil), err
+	}
+	mask := privacy.NewMask(p.checked.Outputs, masker, sink)
+	err = p.db.backend.Query(ctx, p.approved, mask)
+	if closeErr := mask.Close(); err == nil {
+		err = closeErr
+	}
+	if err != nil {
+		return p.report(nil), err
+	}
+	return p.report(mask.Outputs()), nil
+}
+
+func (p *Prepared) forgetSchemas() {
+	for _, name := range p.reach.databases {
+		if db, err := p.engine.database(name, config.SchemaOnly); err == nil {
+			db.cache.Invalidate()
+		}
+	}
+}
+
+// explain codes an error of a run. Where the server did not find an object, the binder can name the nearest.
+func (p *Prepared) explain(ctx context.Context, err error) error {
+	if fault.Is(err, fault.NotFound) && p.bound == nil {
+		ctx, cancel := context.WithTimeout(ctx, p.engine.timeout(p.request))
+		defer cancel()
+		if _, unbound := p.engine.inspect(ctx, p.request, config.Anonymized, true); fault.Is(unbound, fault.NotFound) {
+			return p.engine.refuse(ctx, p.request, unbound)
+		}
+	}
+	return fault.From(err)
+}
+
+// report describes a result with these columns.
+func (q *inspected) report(outputs []privacy.Output) Report {
+	report := Report{Database: q.db.Name, Level: q.db.Level, Reached: q.reach.databases, Masked: q.checked != nil}
+	report.ServerWide = q.reach.serverWide
+	if q.rules != nil {
+		report.Rules = ""
+	}
+	var withheld, unknown []string
+	for i := range outputs {
+		output := &outputs[i]
+		for _, origin := range output.Origins {
+			if output.Treatment == rules.Visible {
+				report.ClearColumns = appendNew(report.ClearColumns, origin.Name)
+				continue
+			}
+			report.MaskedColumns = appendNew(report.MaskedColumns, origin.Name)
+			if output.Withheld() && origin.Treatment != rules.Visible {
+				withheld = appendNew(withheld, origin.Name)
+			}
+			if origin.Unknown != "" {
+				unknown = appendNew(unknown, origin.Unknown)
+			}
+		}
+	}
+	if len(report.MaskedColumns) > 0 {
+		report.Notices = append(report.Notices, "Masked: "+strings.Join(report.MaskedColumns, ", ")+
+			". These values are pseudonyms, not real data; copy one into a filter to find its rows.")
+	}
+	if len(withheld) > 0 {
+		report.Notices = append(report.Notices, "Values made from "+strings.Join(withheld, ", ")+" are "+privacy.Withheld+
+			". Such a column can be tested in any way, but only returned whole.")
+	}
+	if len(unknown) > 0 {
+		report.Notices = append(report.Notices, "Masked because their source is unknown: "+strings.Join(unknown, " ")+
+			" The owner can show such a column with a rule that names its object in full.")
+	}
+	if count := q.resolved.Count(); count > 0 {
+		report.Notices = append(report.Notices, fmt.Sprintf("Pseudonyms in the query were resolved to their real values: %d.", count))
+	}
+	return report
+}
+
+func appendNew(list []string, item string) []string {
+	if slices.Contains(list, item) {
+		return list
+	}
+	return append(list, item)
+}
