@@ -1,0 +1,44 @@
+// Some SQL Servers make themselves a certificate with a negative serial number at start.
+//go:debug x509negativeserial=1
+
+// Sqltoai lets a developer and an AI client explore, query and tune a SQL Server database without seeing personal
+// data and without being able to damage it.
+package main
+
+import (
+	"context"
+	"fmt"
+	"os"
+	"os/signal"
+	"runtime/debug"
+	"syscall"
+
+	"sqltoai/engine/fault"
+	"sqltoai/engine/plain"
+)
+
+// version is set by the release build.
+var version string
+
+func main() { os.Exit(run()) }
+
+func run() int {
+	ctx, stop := signal.NotifyContext(context.Background(), os.Interrupt, syscall.SIGTERM)
+	defer stop()
+	context.AfterFunc(ctx, stop) // a second interrupt ends the process at once
+	if err := newRootCommand().ExecuteContext(ctx); err != nil {
+		fmt.Fprintln(os.Stderr, plain.TerminalLines(fault.From(err).Error()))
+		return 1
+	}
+	return 0
+}
+
+func programVersion() string {
+	if version != "" {
+		return version
+	}
+	if build, ok := debug.ReadBuildInfo(); ok && build.Main.Version != "" && build.Main.Version != "(devel)" {
+		return build.Main.Version
+	}
+	return "dev"
+}

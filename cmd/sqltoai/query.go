@@ -1,0 +1,98 @@
+package main
+
+import (
+	"context"
+	"encoding/json"
+	"fmt"
+	"io"
+	"os"
+	"strings"
+	"time"
+
+	"github.com/spf13/cobra"
+
+	"sqltoai/engine/config"
+	"sqltoai/engine/fault"
+	"sqltoai/engine/plain"
+	"sqltoai/engine/tools"
+	"sqltoai/engine/trail"
+)
+
+func newQueryCommand(options *config.Options) *cobra.Command {
+	cmd := &cobra.Command{
+		Use:   "query TOOL [--ARGUMENT VALUE]...",
+		Short: "Run one tool",
+		// The flags depend on the tool, and the tool's own decoder names a wrong one.
+		DisableFlagParsing: true,
+		RunE: func(cmd *cobra.Command, words []string) error {
+			call, err := parseCall(cmd, words)
+			if err != nil {
+				return err
+			}
+			if call.help {
+				printQueryHelp(cmd, call.tool)
+				return nil
+			}
+			return runCall(cmd, *options, call)
+		},
+		ValidArgsFunction: completeCall,
+	}
+	cmd.SetHelpFunc(func(cmd *cobra.Command, _ []string) { printQueryHelp(cmd, nil) })
+	return cmd
+}
+
+func runCall(cmd *cobra.Command, options config.Options, call *toolCall) error {
+	out, stderr := cmd.OutOrStdout(), cmd.ErrOrStderr()
+	os.Stdout = os.Stderr // keeps a library's login prompt out of the data
+	a, err := openApp(options, stderr)
+	if err != nil {
+		return err
+	}
+	defer a.close()
+	reply, err := a.callRecorded(cmd.Context(), options, call)
+	if err != nil {
+		return err
+	}
+	if notice := tools.DemoNotice(a.config); a.config.Demo && (len(reply.Notices) == 0 || reply.Notices[0] != notice) {
+		fmt.Fprintln(stderr, notice)
+	}
+	for _, notice := range reply.Notices {
+		fmt.Fprintln(stderr, plain.TerminalLines(notice))
+	}
+	if isTerminal(out) {
+		reply.Data = plain.TerminalLines(reply.Data)
+	}
+	if _, err = io.WriteString(out, reply.Data); err == nil && reply.Data != "" && !strings.HasSuffix(reply.Data, "\n") {
+		_, err = io.WriteString(out, "\n")
+	}
+	return err
+}
+
+// callRecorded leaves the same record as a call over MCP, since an assistant can use a shell.
+func (a *app) callRecorded(ctx context.Context, options config.Options, call *toolCall) (tools.Reply, error) {
+	arguments, _ := json.Marshal(call.arguments) // strings always encode
+	entry := trail.Entry{
+		Time: time.Now(), Method: "tools/call", Tool: call.tool.Name, Client: trail.CommandLine,
+		Args: fmt.Sprintf(`{"name":%q,"arguments":%s}`, call.tool.Name, arguments),
+	}
+	chosen, err := tools.Choose(options.Tools)
+	if err == nil {
+		_, err = tools.Find(call.tool.Name, chosen)
+	}
+	if err == nil && call.tool.Writes {
+		err = a.trail.Ready()
+	}
+	if err != nil {
+		return tools.Reply{}, err
+	}
+	reply, err := call.tool.Call(ctx, a.engine, arguments, tools.Caller{})
+	reply.Describe(&entry)
+	entry.Response, entry.Success = strings.Join(reply.Blocks(), "\n"), err == nil
+	if err != nil {
+		entry.Response = fault.From(err).Error()
+	}
+	if err := a.trail.Record(entry); err != nil {
+		return tools.Reply{}, err
+	}
+	return reply, err
+}

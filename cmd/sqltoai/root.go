@@ -1,0 +1,52 @@
+package main
+
+import (
+	"os"
+
+	"github.com/charmbracelet/x/term"
+	"github.com/spf13/cobra"
+
+	"sqltoai/engine/config"
+)
+
+func newRootCommand() *cobra.Command {
+	options := &config.Options{}
+	var mcp bool
+	root := &cobra.Command{
+		Use:   "sqltoai",
+		Short: "Explore, query and tune SQL Server without seeing personal data",
+		Long: "Explore, query and tune SQL Server without seeing personal data, and without being able to damage it.\n\n" +
+			"Without a command, sqltoai opens its terminal UI, or serves MCP if its input is a pipe.\n" +
+			"With nothing configured, it opens a demo database.",
+		Version:       programVersion(),
+		SilenceUsage:  true,
+		SilenceErrors: true,
+		RunE: func(cmd *cobra.Command, _ []string) error {
+			if mcp || !isTerminal(cmd.InOrStdin()) {
+				return serve(cmd, *options)
+			}
+			return openTerminalUI(cmd, *options)
+		},
+	}
+	root.Flags().BoolVar(&mcp, "mcp", false, "serve MCP on standard input and output")
+	flags := root.PersistentFlags()
+	flags.StringVar(&options.File, "config", "", "read this configuration `file`")
+	flags.BoolVar(&options.Demo, "demo", false, "open the demo, whatever is configured")
+	flags.BoolVar(&options.ReadOnly, "read-only", false, "lower read_write to read_only")
+	flags.StringSliceVar(&options.Tools, "tools", nil, "offer only these tools and `sets` (schema, query, tuning, minimal, browse)")
+	// Each command gets a pointer to the options, which are filled in by the time that it runs.
+	root.AddCommand(
+		newServerCommand(options),
+		newQueryCommand(options),
+	)
+	return root
+}
+
+func openTerminalUI(cmd *cobra.Command, _ config.Options) error {
+	return cmd.Help()
+}
+
+func isTerminal(stream any) bool {
+	file, ok := stream.(*os.File)
+	return ok && term.IsTerminal(file.Fd())
+}

@@ -1,0 +1,5 @@
+package tools
+
+func querySet() []*Tool {
+	return []*Tool{}
+}

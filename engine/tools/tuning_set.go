@@ -1,0 +1,5 @@
+package tools
+
+func tuningSet() []*Tool {
+	return []*Tool{}
+}
