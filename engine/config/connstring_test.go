@@ -61,7 +61,7 @@ func TestSettings(t *testing.T) {
 		"Pooling=true;MultipleActiveResultSets=True;Persist Security Info=False": func(*Connection) {},
 		"Encrypt=False":                              func(c *Connection) { c.Encrypt = EncryptOptional },
 		"encrypt=strict;Connect Timeout=2":           func(c *Connection) { c.Encrypt, c.ConnectTimeout = EncryptStrict, 2*time.Second },
-		"Trust Server Certificate=yes":               func(c *Connection) { c.TrustServerCertificate = true },
+		"Trust\u00a0Server Certificate=yes":          func(c *Connection) { c.TrustServerCertificate = true },
 		"ApplicationIntent=readonly":                 func(c *Connection) { c.ReadOnlyIntent = true },
 		"Integrated Security=SSPI":                   func(c *Connection) { c.Login, c.User = LoginIntegrated, "" },
 		"Integrated Security=false":                  func(*Connection) {},

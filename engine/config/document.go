@@ -54,14 +54,14 @@ func parse(path, text string) (*table, error) {
 func syntaxError(path string, err error) error {
 	parsing, _ := errors.AsType[toml.ParseError](err)
 	says := func(part string) bool { return strings.Contains(parsing.Message, part) }
-	advice := `Write key = value, one to a line, with text in quotes and lists in [brackets].`
+	advice := `Write key = value, one to a line, with plain spaces, text in straight quotes and lists in [brackets].`
 	switch {
 	case says("escape") || says("hexadecimal digits"):
 		advice = `Text with a backslash goes in single quotes, such as 'erp\PROD'.`
 	case says("already"):
 		advice = "A key or section appears twice. Keep one."
 	case says("UTF-8") || says("UTF-16") || says("control character"):
-		advice = "It holds bytes that are not text. Save the file as UTF-8."
+		advice = "It holds bytes that are not text. Save the file as UTF-8, with LF or CRLF line ends."
 	case says("newline") && says("string"):
 		advice = "A closing quote is missing."
 	}

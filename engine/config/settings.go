@@ -8,6 +8,7 @@ import (
 	"strings"
 	"sync"
 	"time"
+	"unicode"
 )
 
 // setting is one thing that a connection string or a connection's section can say.
@@ -90,7 +91,7 @@ var settings = sync.OnceValue(func() []setting {
 // fold drops what does not count in the name of a setting or a choice.
 func fold(name string) string {
 	return strings.Map(func(c rune) rune {
-		if c == ' ' || c == '_' || c == '-' {
+		if unicode.IsSpace(c) || c == '_' || c == '-' {
 			return -1
 		}
 		return c
