@@ -26,17 +26,19 @@ const (
 	caselessCount            = hanCount + hangulCount
 )
 
-func asciiClass(c byte) class {
-	switch {
-	case c-'a' < 26:
-		return lower
-	case c-'A' < 26:
-		return upper
-	case c-'0' < 10:
-		return digit
+// asciiTable has each character's place in its alphabet, what stands for it in a shape, and 1 if it is replaced.
+var asciiTable = func() (table [utf8.RuneSelf]struct{ number, radix, shape, symbols byte }) {
+	for c := range table {
+		table[c].shape = byte(c)
 	}
-	return kept
-}
+	for _, first := range []class{lower, upper, digit} {
+		for number := range byte(first.radix()) {
+			known := &table[byte(first)+number]
+			known.number, known.radix, known.shape, known.symbols = number, byte(first.radix()), byte(first|(lower-upper)), 1
+		}
+	}
+	return table
+}()
 
 func (c class) radix() uint16 {
 	switch c {

@@ -92,14 +92,13 @@ func (s *scrambler) readASCII(text string) string {
 	}
 	start, count := len(s.template), len(s.symbols)
 	s.template, s.shape = append(s.template, text[:length]...), append(s.shape, text[:length]...)
-	template, shape := s.template[start:], s.shape[len(s.shape)-length:]
+	template, shape := s.template[start:][:length], s.shape[len(s.shape)-length:][:length]
 	symbols := slices.Grow(s.symbols, length)[:count+length]
-	for i, c := range template {
-		if first := asciiClass(c); first != kept {
-			symbols[count] = symbol{uint32(start + i), uint16(c - byte(first)), first.radix()}
-			template[i], shape[i] = byte(first), byte(first|(lower-upper))
-			count++
-		}
+	for i, c := range template { // without a branch, which mixed text would mispredict
+		known := &asciiTable[c%utf8.RuneSelf]
+		symbols[count] = symbol{uint32(start + i), uint16(known.number), uint16(known.radix)}
+		template[i], shape[i] = c-known.number, known.shape
+		count += int(known.symbols)
 	}
 	s.symbols = symbols[:count]
 	return text[length:]
@@ -140,12 +139,7 @@ func (s *scrambler) giveCase() {
 	}
 }
 
-// split divides the symbols between the halves.
-func (s *scrambler) split() [2][]symbol {
-	middle := len(s.symbols) / 2
-	return [2][]symbol{s.symbols[:middle], s.symbols[middle:]}
-}
-
+// pack divides the symbols between the halves.
 func (s *scrambler) pack() {
 	if len(s.symbols) == 1 { // every radix is even, so a lone symbol has two halves as well
 		lone := s.symbols[0]
@@ -153,18 +147,22 @@ func (s *scrambler) pack() {
 		s.halves[1] = append(s.halves[1][:0], limb{number: uint64(lone.number / 2), modulus: uint64(lone.radix / 2)})
 		return
 	}
-	for side, symbols := range s.split() {
-		half := s.halves[side][:0]
-		for len(symbols) > 0 {
-			l := limb{modulus: 1}
-			for ; l.symbols < len(symbols) && l.modulus < limbRoom; l.symbols++ {
-				l.number += uint64(symbols[l.symbols].number) * l.modulus
-				l.modulus *= uint64(symbols[l.symbols].radix)
-			}
-			half, symbols = append(half, l), symbols[l.symbols:]
+	middle := len(s.symbols) / 2
+	s.halves[0] = appendLimbs(s.halves[0][:0], s.symbols[:middle])
+	s.halves[1] = appendLimbs(s.halves[1][:0], s.symbols[middle:])
+}
+
+func appendLimbs(half []limb, symbols []symbol) []limb {
+	number, modulus, start := uint64(0), uint64(1), 0
+	for i, sym := range symbols {
+		if modulus >= limbRoom {
+			half = append(half, limb{number, modulus, i - start})
+			number, modulus, start = 0, 1, i
 		}
-		s.halves[side] = half
+		number += uint64(sym.number) * modulus
+		modulus *= uint64(sym.radix)
 	}
+	return append(half, limb{number, modulus, len(symbols) - start})
 }
 
 // write appends what the network now holds, and the trailing spaces of the text that was read.

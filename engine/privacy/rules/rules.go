@@ -2,7 +2,9 @@
 package rules
 
 import (
+	"crypto/sha256"
 	"fmt"
+	"slices"
 	"strings"
 	"sync"
 
@@ -65,10 +67,10 @@ const (
 )
 
 type rule struct {
-	patterns     [parts]pattern
-	treatment    Treatment
-	origin       string
-	table, field string // the table and column patterns as written
+	patterns  [parts]pattern
+	treatment Treatment
+	origin    string
+	written   [parts]string
 }
 
 // maxCached bounds the decisions that a Set keeps.
@@ -78,6 +80,8 @@ const maxCached = 50_000
 type Set struct {
 	// byName files each rule under the one table and the one column that it can match; "" stands for several.
 	byName map[[2]string][]*rule
+
+	digest func() string
 
 	mu    sync.RWMutex
 	cache map[question]Decision
@@ -102,11 +106,24 @@ func New(own []config.Rule, central []Central) *Set {
 		}
 		s.add("central rule", likePattern, treatment, [parts]string{r.Database, r.Schema, r.Table, r.Column})
 	}
+	s.digest = sync.OnceValue(func() string {
+		var lines []string
+		for _, filed := range s.byName {
+			for _, r := range filed {
+				lines = append(lines, fmt.Sprintf("%s %q %s\n", r.origin, r.written, r.treatment))
+			}
+		}
+		slices.Sort(lines)
+		return fmt.Sprintf("%x", sha256.Sum256([]byte(strings.Join(slices.Compact(lines), ""))))
+	})
 	return s
 }
 
+// Digest identifies the rules in every process, whatever their order.
+func (s *Set) Digest() string { return s.digest() }
+
 func (s *Set) add(origin string, read func(string) pattern, treatment Treatment, texts [parts]string) {
-	r := &rule{treatment: treatment, origin: origin, table: texts[tablePart], field: texts[columnPart]}
+	r := &rule{treatment: treatment, origin: origin, written: texts}
 	for part, text := range texts {
 		r.patterns[part] = read(text)
 	}
@@ -127,7 +144,7 @@ func (s *Set) Decide(database, schema, table string, column *catalog.Column) Dec
 	if winner, scores := s.winner(asked.names); winner != nil {
 		decision = Decision{
 			Treatment: winner.treatment, Personal: decision.Personal, ByRule: true,
-			Reason:     fmt.Sprintf("the %s for %s.%s says so", winner.origin, winner.table, winner.field),
+			Reason:     fmt.Sprintf("the %s for %s.%s says so", winner.origin, winner.written[tablePart], winner.written[columnPart]),
 			ExactTable: scores[tablePart] == exactScore, ExactColumn: scores[columnPart] == exactScore,
 		}
 	}

@@ -133,6 +133,20 @@ func TestDefaultsByName(t *testing.T) {
 	}
 }
 
+func TestDigest(t *testing.T) {
+	digest := func(written string, central ...Central) string { return New(own(written), central).Digest() }
+	if digest("a.b.c.d=visible a.b.c.e=masked") != digest("a.b.c.e=masked a.b.c.d=visible") {
+		t.Error("the order matters")
+	}
+	different := map[string]bool{
+		"": true, digest(""): true, digest("a.b.c.d=visible"): true, digest("a.b.c.d=masked"): true, digest("a.bc..d=visible"): true,
+		digest("", Central{"a", "b", "c", "d", false}): true,
+	}
+	if len(different) != 6 {
+		t.Error("different rules share a digest")
+	}
+}
+
 func TestSnippet(t *testing.T) {
 	const want = "[[anonymizer.rules]]\ntable = \"A$Sales \\\"Line\\\"\"\ncolumn = \"No_\"\ntreatment = \"filterable\""
 	if got := Snippet(`A$Sales "Line"`, "No_", Filterable); got != want {
