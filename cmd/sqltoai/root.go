@@ -38,6 +38,7 @@ func newRootCommand() *cobra.Command {
 	root.AddCommand(
 		newServerCommand(options),
 		newQueryCommand(options),
+		newPlanCommand(),
 	)
 	return root
 }
