@@ -116,7 +116,7 @@ func (c *session) dispatch(ctx context.Context, x *exchange) {
 	case x.refusal != nil:
 		c.reply(x, x.refusalReply())
 	default:
-		c.record(x.entry)
+		_ = c.record(x.entry) // logged; a notification has no reply to withhold
 	}
 }
 

@@ -7,6 +7,7 @@ import (
 	"github.com/spf13/cobra"
 
 	"sqltoai/engine/config"
+	"sqltoai/engine/fault"
 )
 
 func newRootCommand() *cobra.Command {
@@ -28,6 +29,10 @@ func newRootCommand() *cobra.Command {
 			return openTerminalUI(cmd, *options)
 		},
 	}
+	cobra.MousetrapHelpText = "" // a double click on Windows opens the terminal UI
+	root.SetFlagErrorFunc(func(cmd *cobra.Command, err error) error {
+		return fault.Wrap(err, fault.BadArgument, "%v. See %s --help.", err, cmd.CommandPath())
+	})
 	root.Flags().BoolVar(&mcp, "mcp", false, "serve MCP on standard input and output")
 	flags := root.PersistentFlags()
 	flags.StringVar(&options.File, "config", "", "read this configuration `file`")

@@ -1,7 +1,6 @@
 package config
 
 import (
-	"errors"
 	"fmt"
 	"strings"
 
@@ -9,7 +8,8 @@ import (
 	"sqltoai/engine/spell"
 )
 
-// The errors in this file continue a sentence that starts with where the string came from. None quotes a value.
+// complain returns the end of a sentence, which the caller starts with where the fault lies. It quotes no value.
+func complain(format string, args ...any) error { return fmt.Errorf(format, args...) }
 
 // pair is one setting of a connection string, before variables are expanded.
 type pair struct{ key, value string }
@@ -62,7 +62,7 @@ func (d *draft) addString(text string) (err error) {
 			how = inURL
 		}
 		if !afterPassword && holdsPassword(p.value) { // it would be shown as part of a name
-			return fmt.Errorf("has the password inside the setting %s. Is a semicolon missing?", p.key)
+			return complain("has the password inside the setting %s. Is a semicolon missing?", p.key)
 		}
 		if isURL || !expanded {
 			p.value, err = expand(p.value, how)
@@ -71,7 +71,7 @@ func (d *draft) addString(text string) (err error) {
 			err = s.set(d, p.value)
 		}
 		if err != nil {
-			return fmt.Errorf("has a setting %s that %w", strings.TrimSpace(p.key), err)
+			return complain("has a setting %s that %v", strings.TrimSpace(p.key), err)
 		}
 	}
 	return nil
@@ -90,13 +90,13 @@ func unknownKey(key string, afterPassword bool) error {
 		hint = "Did you mean " + nearest + "?"
 	}
 	if afterPassword {
-		return fmt.Errorf("has an unknown setting right after the password. %s %s", hint, quoteAdvice)
+		return complain("has an unknown setting right after the password. %s %s", hint, quoteAdvice)
 	}
 	// A URL without its scheme, or a password without its equals sign.
 	if strings.ContainsAny(key, ":@/") || strings.HasPrefix(fold(key), "password") || strings.HasPrefix(fold(key), "pwd") {
-		return errors.New("must look like Server=host;User Id=name;Password=... or sqlserver://name:password@host.")
+		return complain("must look like Server=host;User Id=name;Password=... or sqlserver://name:password@host.")
 	}
-	return fmt.Errorf("has the unknown setting %.40q. %s", key, hint)
+	return complain("has the unknown setting %.40q. %s", key, hint)
 }
 
 // splitADO follows SqlClient: a value is quoted only if it starts with a quote, which it doubles to hold one.
@@ -108,11 +108,11 @@ func splitADO(text string) ([]pair, error) {
 		}
 		key, rest, found := strings.Cut(text, "=")
 		if !found || strings.Contains(key, ";") {
-			return nil, fmt.Errorf("has a part without =, part %d. Write Key=Value;Key=Value. %s", len(pairs)+1, quoteAdvice)
+			return nil, complain("has a part without =, part %d. Write Key=Value;Key=Value. %s", len(pairs)+1, quoteAdvice)
 		}
 		value, rest, ok := cutValue(strings.TrimLeft(rest, " \t\r\n"))
 		if !ok {
-			return nil, fmt.Errorf("has a misplaced quote in part %d. Close the quote before the semicolon, and double a quote inside it.", len(pairs)+1)
+			return nil, complain("has a misplaced quote in part %d. Close the quote before the semicolon, and double a quote inside it.", len(pairs)+1)
 		}
 		pairs, text = append(pairs, pair{strings.TrimSpace(key), value}), rest
 	}
@@ -142,7 +142,7 @@ func cutValue(text string) (value, rest string, ok bool) {
 // refuses variables and quotes the password in its errors.
 func splitURL(scheme, text string) ([]pair, error) {
 	if !strings.EqualFold(scheme, "sqlserver") && !strings.EqualFold(scheme, "mssql") {
-		return nil, errors.New("must start with sqlserver:// or have the form Server=host;User Id=name;Password=...")
+		return nil, complain("must start with sqlserver:// or have the form Server=host;User Id=name;Password=...")
 	}
 	var pairs []pair
 	text, query, _ := strings.Cut(text, "?")
@@ -159,7 +159,7 @@ func splitURL(scheme, text string) ([]pair, error) {
 		key, value, found := strings.Cut(strings.ReplaceAll(part, "+", "%20"), "=")
 		// An @ here may end a password that held a ?, so the key is not named.
 		if key = strings.ReplaceAll(key, "%20", " "); !found || findSetting(key) == nil && strings.Contains(query, "@") {
-			return nil, errors.New("has an unreadable part after the ?. Write key=value&key=value, and a ? in a password as %3F.")
+			return nil, complain("has an unreadable part after the ?. Write key=value&key=value, and a ? in a password as %%3F.")
 		}
 		pairs = append(pairs, pair{key, value})
 	}

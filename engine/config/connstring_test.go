@@ -78,7 +78,7 @@ func TestSettings(t *testing.T) {
 
 func TestRefusedStrings(t *testing.T) {
 	for text, want := range map[string]string{
-		"Server=h;UID=u;Encrpyt=no":                     `"Encrpyt". Did you mean Encrypt?`,
+		"Server=h;UID=u;Encrypd=no":                     `"Encrypd". Did you mean Encrypt?`,
 		"Server=h;UID=u;PWD=a;hunter2":                  "goes in quotes",
 		"Server=h;UID=u;PWD={a;hunter2=}":               "right after the password",
 		"Server=h;UID=u;PWD='hunter2":                   "misplaced quote",

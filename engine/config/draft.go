@@ -1,7 +1,6 @@
 package config
 
 import (
-	"errors"
 	"fmt"
 	"net/netip"
 	"path/filepath"
@@ -74,7 +73,7 @@ func (d *draft) addKey(s setting, value any) error {
 			return s.set(d, fmt.Sprint(value))
 		}
 	}
-	return errors.New("must be text in quotes.")
+	return complain("must be text in quotes.")
 }
 
 // setAddress reads a server as SSMS takes it, [tcp:]host[\instance][,port], and also host:port.
@@ -85,11 +84,11 @@ func (d *draft) setAddress(address string) error {
 		case "tcp":
 			address = rest
 		case "np", "lpc", "admin":
-			return errors.New(`asks for a protocol other than TCP. Turn on TCP/IP for the instance, and give host\instance or host,port.`)
+			return complain(`asks for a protocol other than TCP. Turn on TCP/IP for the instance, and give host\instance or host,port.`)
 		}
 	}
 	if strings.HasPrefix(address, `\\`) || strings.HasPrefix(fold(address), "(localdb)") {
-		return errors.New("names LocalDB or a pipe, which cannot be reached over TCP. Use SQL Server Express or Developer with TCP/IP on.")
+		return complain("names LocalDB or a pipe, which cannot be reached over TCP. Use SQL Server Express or Developer with TCP/IP on.")
 	}
 	address, port, hasPort := strings.Cut(address, ",")
 	if number, instance, swapped := strings.Cut(port, `\`); swapped {
@@ -105,12 +104,12 @@ func (d *draft) setAddress(address string) error {
 	if hasPort {
 		number, err := strconv.ParseUint(strings.TrimSpace(port), 10, 16)
 		if err != nil || number == 0 {
-			return errors.New("has a port that is not a number from 1 to 65535. Write host,1433.")
+			return complain("has a port that is not a number from 1 to 65535. Write host,1433.")
 		}
 		d.Port = int(number)
 	}
 	if strings.ContainsAny(host+instance, " =;@\t\r\n") {
-		return errors.New(`is not of the form host, host,port or host\instance. Is a semicolon missing?`)
+		return complain(`is not of the form host, host,port or host\instance. Is a semicolon missing?`)
 	}
 	if d.Host = strings.Trim(host, "[]"); host == "." || strings.EqualFold(host, "(local)") {
 		d.Host = "localhost"
@@ -152,13 +151,13 @@ func (d *draft) setAuthentication(value string) error {
 			return nil
 		}
 	}
-	return fmt.Errorf("is not a known method. %s", spell.Hint(value, append(methods, "SqlPassword")))
+	return complain("is not a known method. %s", spell.Hint(value, append(methods, "SqlPassword")))
 }
 
 // finish checks the whole, and takes its files as relative to folder.
 func (d *draft) finish(folder string) (*Connection, error) {
 	if d.Host == "" {
-		return nil, errors.New("names no server. Give Server= in a connection string, or host as a separate key.")
+		return nil, complain("names no server. Give Server= in a connection string, or host as a separate key.")
 	}
 	if err := d.chooseLogin(); err != nil {
 		return nil, err
@@ -186,11 +185,11 @@ func (d *draft) chooseLogin() error {
 	switch {
 	case d.Entra.Method != "" && d.Login != LoginEntra, d.sqlPassword && d.Login != LoginSQL,
 		d.integrated && (d.Login == LoginEntra || d.Login == LoginSQL):
-		return errors.New("asks for two ways to log in. Keep one of Integrated Security, Authentication and login.")
+		return complain("asks for two ways to log in. Keep one of Integrated Security, Authentication and login.")
 	case d.Login == LoginSQL && d.User == "":
-		return errors.New("names no login. Give User Id and Password, Integrated Security=true, or Authentication=Active Directory Default.")
+		return complain("names no login. Give User Id and Password, Integrated Security=true, or Authentication=Active Directory Default.")
 	case d.Login == LoginNTLM && (!inDomain || d.Password.Reveal() == ""):
-		return errors.New(`needs a user of the form DOMAIN\name and a password to log in with NTLM.`)
+		return complain(`needs a user of the form DOMAIN\name and a password to log in with NTLM.`)
 	case d.Login == LoginIntegrated:
 		d.User, d.Password = "", Secret{} // as in SqlClient
 	case d.Login == LoginEntra && d.Entra.Method == "":

@@ -1,7 +1,6 @@
 package config
 
 import (
-	"fmt"
 	"net/url"
 	"os"
 	"path/filepath"
@@ -31,9 +30,9 @@ func expand(text string, how expansion) (string, error) {
 			value, length = "${", 3
 		case set:
 		case name != "" && (whole || how == strictly):
-			return "", fmt.Errorf("uses the environment variable %s, which is not set. Set it for the program that starts sqltoai.", name)
+			return "", complain("uses the environment variable %s, which is not set. Set it for the program that starts sqltoai.", name)
 		case name != "" && rest[0] == '$':
-			return "", fmt.Errorf("uses an environment variable that is not set. Set it, or write $${ for a plain ${.")
+			return "", complain("uses an environment variable that is not set. Set it, or write $${ for a plain ${.")
 		case how == inURL && isEscape:
 			value, length = escaped, 3
 		default:

@@ -1,8 +1,6 @@
 package config
 
 import (
-	"errors"
-	"fmt"
 	"slices"
 	"strconv"
 	"strings"
@@ -130,7 +128,7 @@ func whole(least, most int, set func(*draft, int)) setter {
 	return func(d *draft, value string) error {
 		n, err := strconv.Atoi(strings.TrimSpace(value))
 		if err != nil || n < least || n > most {
-			return fmt.Errorf("must be a whole number from %d to %d.", least, most)
+			return complain("must be a whole number from %d to %d.", least, most)
 		}
 		set(d, n)
 		return nil
@@ -141,7 +139,7 @@ func oneOf[T any](field func(*draft) *T, wanted string, choices map[string]T) se
 	return func(d *draft, value string) error {
 		chosen, ok := choices[fold(value)]
 		if !ok {
-			return fmt.Errorf("must be %s.", wanted)
+			return complain("must be %s.", wanted)
 		}
 		*field(d) = chosen
 		return nil
@@ -158,6 +156,6 @@ func only(refusal string, harmless ...string) setter {
 		if value == "" || slices.Contains(harmless, fold(value)) {
 			return nil
 		}
-		return errors.New(refusal)
+		return complain("%s", refusal)
 	}
 }
