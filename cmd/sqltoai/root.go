@@ -44,6 +44,7 @@ func newRootCommand() *cobra.Command {
 		newServerCommand(options),
 		newQueryCommand(options),
 		newPlanCommand(),
+		newExportCommand(options),
 	)
 	return root
 }

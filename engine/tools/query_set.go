@@ -1,5 +1,10 @@
 package tools
 
 func querySet() []*Tool {
-	return []*Tool{}
+	return []*Tool{
+		validateQueryTool(),
+		executeQueryTool(),
+		getResultTool(),
+		readResultChunkTool(),
+	}
 }

@@ -1,0 +1,125 @@
+package main
+
+import (
+	"context"
+	"encoding/json"
+	"fmt"
+	"io"
+	"os"
+	"time"
+
+	"github.com/spf13/cobra"
+
+	"sqltoai/engine/config"
+	"sqltoai/engine/fault"
+	"sqltoai/engine/plain"
+	"sqltoai/engine/result"
+	"sqltoai/engine/tools"
+	"sqltoai/engine/trail"
+)
+
+// exportCall is what `export` was asked, as the trail records it.
+type exportCall struct {
+	ID     string `json:"result_id,omitempty"`
+	File   string `json:"file,omitempty"`
+	Format string `json:"format"`
+}
+
+func newExportCommand(options *config.Options) *cobra.Command {
+	var call exportCall
+	cmd := &cobra.Command{
+		Use:   "export {RESULT_ID | --file PATH}",
+		Short: "Check a stored result and write it to standard output",
+		Args:  cobra.MaximumNArgs(1),
+		RunE: func(cmd *cobra.Command, words []string) error {
+			if (len(words) == 1) == (call.File != "") {
+				return fault.New(fault.BadArgument, "Give either the result_id of a stored result, or its path after --file. "+
+					"The rows go to standard output; to save them, add > FILE.")
+			}
+			if len(words) == 1 {
+				call.ID = words[0]
+			}
+			return runExport(cmd, *options, call)
+		},
+	}
+	cmd.Flags().StringVar(&call.File, "file", "", "read the stored result at this `path`")
+	cmd.Flags().StringVar(&call.Format, "format", string(result.JSON), "json, jsonl, csv or markdown")
+	return cmd
+}
+
+func runExport(cmd *cobra.Command, options config.Options, call exportCall) error {
+	out, stderr := cmd.OutOrStdout(), cmd.ErrOrStderr()
+	os.Stdout = os.Stderr // keeps a library's login prompt out of the data
+	format, err := result.ParseFormat(call.Format)
+	if err != nil {
+		return err
+	}
+	a, err := openApp(options, stderr)
+	if err != nil {
+		return err
+	}
+	defer a.close()
+	stored, err := a.openRecorded(cmd.Context(), call)
+	if err != nil {
+		return err
+	}
+	defer stored.Close()
+	for _, notice := range tools.StoredReply(a.config, stored).Notices {
+		fmt.Fprintln(stderr, plain.TerminalLines(notice))
+	}
+	if format == result.CSV && isTerminal(out) { // the other formats escape control characters themselves
+		out = terminalWriter{out}
+	}
+	return stored.Export(contextWriter{cmd.Context(), out}, format)
+}
+
+// openRecorded opens and checks a result, and records that before any row leaves. The rows may be gigabytes, so the
+// trail gets their checksum.
+func (a *app) openRecorded(ctx context.Context, call exportCall) (*result.Stored, error) {
+	arguments, _ := json.Marshal(call) // strings always encode
+	entry := trail.Entry{Time: time.Now(), Method: "export", Client: trail.CommandLine, Args: string(arguments)}
+	open, name := a.engine.OpenResult, call.ID
+	if call.File != "" {
+		open, name = a.engine.OpenResultFile, call.File
+	}
+	stored, err := open(ctx, name)
+	if err == nil {
+		if err = stored.Verify(); err != nil {
+			stored.Close()
+		}
+	}
+	if err != nil {
+		entry.Response = fault.From(err).Error()
+		_ = a.trail.Record(entry) // nothing is shown, and the first error is the one to act on
+		return nil, err
+	}
+	tools.StoredReply(a.config, stored).Describe(&entry)
+	entry.Success = true
+	entry.Response = fmt.Sprintf(`{"result_id":%q,"row_count":%d,"sha256":%q}`, stored.ID, stored.RowCount, stored.SHA256)
+	if err := a.trail.Record(entry); err != nil {
+		stored.Close()
+		return nil, err
+	}
+	return stored, nil
+}
+
+// contextWriter lets an interrupt end a long export.
+type contextWriter struct {
+	ctx context.Context
+	to  io.Writer
+}
+
+func (w contextWriter) Write(data []byte) (int, error) {
+	if err := w.ctx.Err(); err != nil {
+		return 0, err
+	}
+	return w.to.Write(data)
+}
+
+// terminalWriter keeps whole rows from acting on a terminal.
+type terminalWriter struct{ to io.Writer }
+
+func (w terminalWriter) Write(rows []byte) (int, error) {
+	_, err := io.WriteString(w.to, plain.TerminalLines(string(rows)))
+	return len(rows), err
+}
