@@ -6,6 +6,7 @@ import (
 
 	"github.com/spf13/cobra"
 
+	"sqltoai/engine/fault"
 	"sqltoai/engine/plan"
 	"sqltoai/engine/textfile"
 )
@@ -17,7 +18,12 @@ func newPlanCommand() *cobra.Command {
 		Short: "Say what makes a saved execution plan slow",
 		Long: "Say what makes a saved execution plan slow. No server is needed.\n\n" +
 			"FILE is a .sqlplan file or other showplan XML, actual or estimated; - reads standard input.",
-		Args: cobra.ExactArgs(1),
+		Args: func(_ *cobra.Command, args []string) error {
+			if len(args) != 1 {
+				return fault.New(fault.BadArgument, "Name one plan file, as in: sqltoai plan slow.sqlplan")
+			}
+			return nil
+		},
 		RunE: func(cmd *cobra.Command, args []string) error {
 			report, err := readPlan(args[0], cmd.InOrStdin())
 			if err != nil {
