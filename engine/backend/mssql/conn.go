@@ -1,0 +1,125 @@
+package mssql
+
+import (
+	"context"
+	"net"
+	"time"
+
+	mssqldb "github.com/microsoft/go-mssqldb"
+
+	"sqltoai/engine/value"
+)
+
+// graceTime is how long the server has to confirm a cancel or to clean a session, before its connection is closed.
+const graceTime = 2 * time.Second
+
+// request is one batch for the server.
+type request struct {
+	sql        string
+	parameters []value.Parameter
+	// sensitive says that the batch may touch masked data: most errors then lose their text, and so does every message.
+	sensitive bool
+}
+
+// listener is told of a reply's parts in the order of their arrival, on the sender's goroutine. Any field may be nil.
+type listener struct {
+	// sink gets Begin for each result set. An error from it stops the request, and is returned as it is.
+	sink value.Sink
+	// message gets what is no error, such as PRINT and STATISTICS output. For a sensitive request the text is
+	// empty, unless the number is one that is known to quote no data.
+	message func(number int32, text string)
+	// affected gets the row count of each statement that reports one, SELECT too.
+	affected func(rows int64)
+}
+
+// conn is one session. One goroutine uses it at a time.
+type conn struct {
+	driver *mssqldb.Conn
+	socket net.Conn
+	// options are the SET statements that every request relies on.
+	options string
+
+	last   *reply // a reply that was not read to its end
+	dirty  bool   // a request failed or was stopped, so its transaction may still be open
+	broken bool
+}
+
+// send runs a request and streams its reply to the listener. When the server reports errors, the rest of the
+// reply is still delivered. Errors are coded, apart from the sink's own; errorNumbers gives the server's numbers.
+// An ended context, or an error from the sink, cancels the request on the server by the next send or release.
+func (c *conn) send(ctx context.Context, req request, to listener) error {
+	_, err := c.exchange(ctx, req, to)
+	return err
+}
+
+// exchange is send, and also reports whether any of the reply arrived.
+func (c *conn) exchange(ctx context.Context, req request, to listener) (answered bool, err error) {
+	c.abandonReply()
+	if err := ctx.Err(); err != nil {
+		return false, translate(ctx, err, req.sensitive)
+	}
+	r, err := c.start(ctx, req)
+	if err != nil {
+		return false, translate(ctx, err, req.sensitive)
+	}
+	err = r.stream(to)
+	if !r.unwatch() { // the socket has, or is about to get, a deadline
+		<-r.interrupted
+		_ = c.socket.SetDeadline(time.Time{})
+	}
+	c.dirty = c.dirty || err != nil
+	if r.refusal != nil {
+		c.last = r
+		return true, r.refusal
+	}
+	if r.complete {
+		_ = r.close()
+	} else if c.last = r; ctx.Err() == nil {
+		c.close()
+	} else {
+		c.abandonReply()
+	}
+	return r.answered, translate(ctx, err, req.sensitive)
+}
+
+// abandonReply cancels the last request if its reply is still coming, and waits for the server to confirm.
+func (c *conn) abandonReply() {
+	if c.last == nil {
+		return
+	}
+	timer := time.AfterFunc(graceTime, func() { _ = c.socket.Close() })
+	err := c.last.close()
+	if !timer.Stop() || err != nil || !c.driver.IsValid() {
+		c.close()
+	}
+	c.last = nil
+}
+
+// clean rolls back what is open and, with reset, undoes every other change to the session. If that fails, it closes the conn.
+func (c *conn) clean(reset bool) {
+	if c.abandonReply(); c.broken {
+		return
+	}
+	ctx, cancel := context.WithTimeout(context.Background(), graceTime)
+	defer cancel()
+	err := c.send(ctx, request{sql: "IF @@TRANCOUNT > 0 ROLLBACK"}, listener{})
+	if err == nil && reset {
+		if err = c.driver.ResetSession(ctx); err == nil {
+			err = c.send(ctx, request{sql: c.options}, listener{})
+		}
+	}
+	if c.dirty = false; err != nil {
+		c.close()
+	}
+}
+
+// close ends the session, which makes the server stop its request and roll back. It closes the socket alone:
+// the driver's Close would hand its buffer to another connection while its reader may still be using it.
+func (c *conn) close() {
+	c.broken = true
+	_ = c.socket.Close()
+	if c.last != nil {
+		_ = c.last.close()
+		c.last = nil
+	}
+}

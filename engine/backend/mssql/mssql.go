@@ -1,0 +1,66 @@
+// Package mssql is the SQL Server backend.
+//
+// It uses go-mssqldb below database/sql. A conn sends one request and streams what comes back; a pool keeps
+// the conns of one database; translate turns every failure into a coded error.
+package mssql
+
+import (
+	"context"
+	"errors"
+
+	"sqltoai/engine/config"
+	"sqltoai/engine/privacy"
+	"sqltoai/engine/value"
+)
+
+// A read rides in one request with its transaction, so it costs one round trip and holds no lock afterwards.
+// The start shares the first line of the user's text, so that the server's line numbers are the user's.
+const (
+	beginRead = "BEGIN TRAN;"
+	endRead   = "\n;ROLLBACK"
+)
+
+// Backend is one database on a SQL Server. It implements backend.Backend.
+type Backend struct{ pool *pool }
+
+// Open returns the backend for a database, without connecting. An empty name means the connection's own.
+func Open(server *config.Connection, database string, settings config.Query) *Backend {
+	target := *server
+	if database != "" {
+		target.Database = database
+	}
+	return &Backend{pool: newPool(newConnector(&target, settings))}
+}
+
+// Query runs an approved query in a transaction that is rolled back, and streams its result to sink.
+func (b *Backend) Query(ctx context.Context, query *privacy.Approved, sink value.Sink) error {
+	script := query.Script()
+	read := request{sql: script.Text, parameters: query.Parameters(), sensitive: query.Sensitive()}
+	if clause := script.Query.For; clause != nil && clause.Kind != "BROWSE" {
+		document := &documentSink{sink: sink}
+		if err := b.read(ctx, read, document); err != nil {
+			return err
+		}
+		return unlessEnough(document.finish())
+	}
+	return b.read(ctx, read, sink)
+}
+
+// Close ends every connection, and with them any query that is still running.
+func (b *Backend) Close() error {
+	b.pool.close()
+	return nil
+}
+
+// read runs a request so that nothing it does can last.
+func (b *Backend) read(ctx context.Context, read request, sink value.Sink) error {
+	read.sql = beginRead + read.sql + endRead
+	return unlessEnough(b.pool.send(ctx, read, listener{sink: sink}))
+}
+
+func unlessEnough(err error) error {
+	if errors.Is(err, value.ErrEnough) {
+		return nil
+	}
+	return err
+}
