@@ -127,20 +127,21 @@ func (p *printer) tableFunction(node *tsql.TableFunction) string {
 	return RowsTable + "(" + p.call(strings.ToLower(name), value.Type{}, args...).SQL + ")"
 }
 
+// values prints the first row as a SELECT, which can name the columns.
 func (p *printer) values(node *tsql.Values, source *bind.Source) string {
-	names := make([]string, len(source.Columns))
-	for i := range names {
-		names[i] = "column" + strconv.Itoa(i+1) + " AS " + columnName(i)
-	}
 	rows := make([]string, len(node.Rows))
 	for r, row := range node.Rows {
 		cells := make([]string, len(row))
 		for i, e := range row {
-			cells[i] = p.exprAs(e, source.Columns[i].Type)
+			if cells[i] = p.exprAs(e, source.Columns[i].Type); r == 0 {
+				cells[i] += " AS " + columnName(i)
+			}
 		}
-		rows[r] = "(" + strings.Join(cells, ", ") + ")"
+		if rows[r] = strings.Join(cells, ", "); r > 0 {
+			rows[r] = "(" + rows[r] + ")"
+		}
 	}
-	return "SELECT " + strings.Join(names, ", ") + " FROM (VALUES " + strings.Join(rows, ", ") + ")"
+	return "SELECT " + rows[0] + clause(" UNION ALL VALUES ", rows[1:])
 }
 
 // reshape prints a SELECT of the input of a PIVOT or UNPIVOT, with the kept columns and then the added ones.
