@@ -9,8 +9,10 @@ import (
 	"sync"
 
 	"sqltoai/engine/backend"
+	"sqltoai/engine/backend/sqlite"
 	"sqltoai/engine/catalog"
 	"sqltoai/engine/config"
+	"sqltoai/engine/demo"
 	"sqltoai/engine/fault"
 	"sqltoai/engine/plain"
 )
@@ -114,6 +116,11 @@ func (e *Engine) database(name string, least config.Level) (*database, error) {
 	if db := e.databases[listed.Name]; db != nil {
 		return db, nil
 	}
+	if e.cfg.Demo {
+		if err := demo.Ensure(listed.File); err != nil {
+			return nil, err
+		}
+	}
 	db := e.open(listed, e.cfg.Server)
 	e.databases[listed.Name] = db
 	return db, nil
@@ -121,6 +128,9 @@ func (e *Engine) database(name string, least config.Level) (*database, error) {
 
 func (e *Engine) open(listed config.Database, server *config.Connection) *database {
 	db := &database{Database: listed}
+	if listed.File != "" {
+		db.backend = sqlite.Open(listed.Name, listed.File, e.cfg.Query)
+	}
 	db.cache = catalog.NewCache(db.backend, e.cfg.CacheTTL)
 	return db
 }
