@@ -9,6 +9,7 @@ import (
 	"sync"
 
 	"sqltoai/engine/backend"
+	"sqltoai/engine/backend/mssql"
 	"sqltoai/engine/backend/sqlite"
 	"sqltoai/engine/catalog"
 	"sqltoai/engine/config"
@@ -130,6 +131,8 @@ func (e *Engine) open(listed config.Database, server *config.Connection) *databa
 	db := &database{Database: listed}
 	if listed.File != "" {
 		db.backend = sqlite.Open(listed.Name, listed.File, e.cfg.Query)
+	} else {
+		db.backend = mssql.Open(server, listed.Name, e.cfg.Query)
 	}
 	db.cache = catalog.NewCache(db.backend, e.cfg.CacheTTL)
 	return db

@@ -17,10 +17,11 @@ const objectTypes = `('U','V','P','PC','FN','FS','AF','IF','TF','FT','SN')`
 const allObjects = `SELECT o.object_id AS objects, SCHEMA_NAME(o.schema_id), o.name, o.type
 	FROM sys.objects o WHERE o.type IN ` + objectTypes
 
-// namedObjects searches once, and leaves the ids of what it found, and of their triggers, in @scope.
+// namedObjects searches once, by the database's collation and ignoring case. It leaves the ids of what it found,
+// and of their triggers, in @scope.
 const namedObjects = `DECLARE @scope TABLE (id int PRIMARY KEY, home int, title nvarchar(128), kind char(2));
 	INSERT INTO @scope SELECT o.object_id, o.schema_id, o.name, o.type FROM sys.all_objects o
-	WHERE o.name COLLATE Latin1_General_CI_AS = @name AND o.type IN ` + objectTypes + `;
+	WHERE (o.name = @name OR o.name COLLATE Latin1_General_CI_AS = @name) AND o.type IN ` + objectTypes + `;
 	SELECT id AS objects, SCHEMA_NAME(home), title, kind FROM @scope;
 	INSERT INTO @scope (id) SELECT t.object_id FROM sys.triggers t WHERE t.parent_id {scope}`
 
@@ -35,7 +36,8 @@ func catalogParts() []catalogPart {
 			sql: `SELECT d.name AS databases FROM sys.databases d`},
 		{name: "schemas", read: (*loader).readSchema, sql: `SELECT s.name AS schemas FROM sys.schemas s`},
 		{name: "types", read: (*loader).readType,
-			sql: `SELECT t.user_type_id AS types, t.name, t.is_user_defined, t.is_assembly_type, t.is_table_type, t.system_type_id FROM sys.types t`},
+			sql: `SELECT t.user_type_id AS types, t.name, t.is_user_defined, t.is_assembly_type, t.is_table_type,
+			t.system_type_id, t.max_length FROM sys.types t`},
 		{name: "objects", read: (*loader).readObject},
 		{name: "externals", read: (*loader).readExternal,
 			sql: `SELECT t.object_id AS externals FROM sys.tables t WHERE t.is_external = 1 AND t.object_id {scope}`},

@@ -14,10 +14,11 @@ type typeRow struct {
 	name   string
 	base   value.Base // Unknown for an alias type or a table type
 	system int64      // the type that an alias stands for
+	bytes  int32      // and its length
 }
 
 func (l *loader) readType(row cells) {
-	t := typeRow{name: row.text(1), system: row.int(5)}
+	t := typeRow{name: row.text(1), system: row.int(5), bytes: int32(row.int(6))}
 	switch userDefined, assembly, table := row.is(2), row.is(3), row.is(4); {
 	case table:
 		t.system = 0
@@ -33,17 +34,17 @@ func (l *loader) readType(row cells) {
 // system type of a vector is varbinary. The row's own system type serves for a type that the login cannot see.
 func (l *loader) typeOf(row cells) value.Type {
 	declared, seen := l.types[row.int(0)]
-	t := value.Type{Base: declared.base}
+	t, bytes := value.Type{Base: declared.base}, int32(row.int(2))
 	switch {
 	case t.Base != value.Unknown:
 	case row.int(1) == clrSystemType:
 		t.Base = value.CLR
 	case seen:
-		t.Base = l.types[declared.system].base
+		t.Base, bytes = l.types[declared.system].base, declared.bytes
 	default:
 		t.Base = l.types[row.int(1)].base
 	}
-	switch bytes := int32(row.int(2)); t.Base {
+	switch t.Base {
 	case value.Binary, value.VarBinary, value.Char, value.VarChar:
 		t.Length = bytes
 	case value.NChar, value.NVarChar:

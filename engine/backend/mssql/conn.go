@@ -2,6 +2,7 @@ package mssql
 
 import (
 	"context"
+	"errors"
 	"net"
 	"time"
 
@@ -46,7 +47,7 @@ type conn struct {
 
 // send runs a request and streams its reply to the listener. When the server reports errors, the rest of the
 // reply is still delivered. Errors are coded, apart from the sink's own; errorNumbers gives the server's numbers.
-// An ended context, or an error from the sink, cancels the request on the server by the next send or release.
+// An ended context cancels the request on the server at once; an error from the sink, by the next send or release.
 func (c *conn) send(ctx context.Context, req request, to listener) error {
 	_, err := c.exchange(ctx, req, to)
 	return err
@@ -68,16 +69,18 @@ func (c *conn) exchange(ctx context.Context, req request, to listener) (answered
 		_ = c.socket.SetDeadline(time.Time{})
 	}
 	c.dirty = c.dirty || err != nil
-	if r.refusal != nil {
+	switch {
+	case r.complete:
+		_ = r.close()
+	case r.refusal != nil:
 		c.last = r
 		return true, r.refusal
-	}
-	if r.complete {
-		_ = r.close()
-	} else if c.last = r; ctx.Err() == nil {
-		c.close()
-	} else {
+	case errors.Is(err, context.Canceled): // the caller may be about to exit, so the cancel goes out now
+		c.last = r
 		c.abandonReply()
+	default: // whatever else is on its way would be taken for the next reply
+		c.last = r
+		c.close()
 	}
 	return r.answered, translate(ctx, err, req.sensitive)
 }

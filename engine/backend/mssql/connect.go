@@ -14,6 +14,7 @@ import (
 
 	"sqltoai/engine/config"
 	"sqltoai/engine/fault"
+	"sqltoai/engine/tsql"
 )
 
 // packetBytes is SqlClient's default. The driver's is half of it, and slower for large results.
@@ -46,7 +47,7 @@ func sessionOptions(language string, settings config.Query) string {
 		"SET LOCK_TIMEOUT %d;SET DEADLOCK_PRIORITY LOW;SET TRANSACTION ISOLATION LEVEL %s;",
 		settings.LockTimeout.Milliseconds(), isolation)
 	if language != "" {
-		options += "SET LANGUAGE N'" + strings.ReplaceAll(language, "'", "''") + "';"
+		options += "SET LANGUAGE " + tsql.QuoteString(language) + ";"
 	}
 	return options
 }

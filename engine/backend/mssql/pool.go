@@ -15,6 +15,8 @@ const (
 	defaultPoolSize = 8
 	// idleTime is how long an unused pool keeps its sessions.
 	idleTime = 5 * time.Minute
+	// cleaningPatience is how long a call waits for a session that is being cleaned, before it logs in anew.
+	cleaningPatience = 250 * time.Millisecond
 )
 
 // pool keeps the conns of one database.
@@ -33,6 +35,19 @@ type pool struct {
 type idleConn struct {
 	*conn
 	cleaned chan struct{} // nil when there was nothing to clean
+}
+
+func (c idleConn) awaitCleaning(ctx context.Context) bool {
+	if c.cleaned == nil {
+		return true
+	}
+	select {
+	case <-c.cleaned:
+		return true
+	case <-time.After(cleaningPatience):
+	case <-ctx.Done():
+	}
+	return false
 }
 
 func newPool(connector *connector) *pool {
@@ -86,7 +101,7 @@ func (p *pool) sendFirst(ctx context.Context, req request, to listener) (*conn, 
 	return c, c.send(ctx, req, to)
 }
 
-// takeIdle returns a clean conn, or nil when there is none or the context has ended.
+// takeIdle returns a clean conn, or nil when none can be had soon.
 func (p *pool) takeIdle(ctx context.Context) *conn {
 	for {
 		p.mu.Lock()
@@ -97,13 +112,9 @@ func (p *pool) takeIdle(ctx context.Context) *conn {
 		next := p.idle[len(p.idle)-1]
 		p.idle = p.idle[:len(p.idle)-1]
 		p.mu.Unlock()
-		if next.cleaned != nil {
-			select {
-			case <-next.cleaned:
-			case <-ctx.Done():
-				p.putIdle(next)
-				return nil
-			}
+		if !next.awaitCleaning(ctx) {
+			p.putIdle(next)
+			return nil
 		}
 		if !next.broken {
 			return next.conn

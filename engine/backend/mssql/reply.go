@@ -182,8 +182,8 @@ func (r *reply) deliverRows(sink value.Sink) error {
 	}
 	for r.refusal == nil {
 		// The driver looks at the context only when it has to wait.
-		if err := r.caller.Err(); err != nil {
-			return err
+		if r.caller.Err() != nil {
+			return context.Canceled
 		}
 		if err := r.rows.Next(raw); errors.Is(err, io.EOF) {
 			return nil
