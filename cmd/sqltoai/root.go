@@ -43,6 +43,7 @@ func newRootCommand() *cobra.Command {
 	root.AddCommand(
 		newServerCommand(options),
 		newQueryCommand(options),
+		newScanCommand(options),
 		newPlanCommand(),
 		newExportCommand(options),
 	)

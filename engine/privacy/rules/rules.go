@@ -40,12 +40,6 @@ func treatmentOf(spelled config.Treatment) Treatment {
 	return Masked
 }
 
-// Central is an active row of the central table. Its patterns are as in LIKE, and an empty one matches everything.
-type Central struct {
-	Database, Schema, Table, Column string
-	Anonymize                       bool
-}
-
 // Decision is a column's treatment.
 type Decision struct {
 	Treatment Treatment
@@ -155,6 +149,11 @@ func (s *Set) Decide(database, schema, table string, column *catalog.Column) Dec
 	}
 	s.cache[asked] = decision
 	return decision
+}
+
+// Matches reports whether any rule matches a column.
+func (s *Set) Matches(database, schema, table, column string) bool {
+	return len(s.matching([parts]string{database, schema, table, column})) > 0
 }
 
 type scores [parts]int

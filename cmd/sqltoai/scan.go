@@ -1,0 +1,211 @@
+package main
+
+import (
+	"bufio"
+	"context"
+	"fmt"
+	"io"
+	"strings"
+	"time"
+
+	"github.com/spf13/cobra"
+
+	"sqltoai/engine/config"
+	"sqltoai/engine/fault"
+	"sqltoai/engine/plain"
+	"sqltoai/engine/scan"
+)
+
+// maxNamed is how many unread tables are named.
+const maxNamed = 5
+
+func newScanCommand(options *config.Options) *cobra.Command {
+	var apply, yes, asTOML bool
+	cmd := &cobra.Command{
+		Use:   "scan [DATABASE]",
+		Short: "Propose masking rules for a database",
+		Long: fmt.Sprintf("Propose masking rules from names, types, labels and the first %d rows of each table: codes worth opening,\n"+
+			"and numbers and dates that look personal. It prints reasons, and never a value.", scan.SampleRows),
+		Args: cobra.MaximumNArgs(1),
+		RunE: func(cmd *cobra.Command, args []string) error {
+			if yes && !apply || asTOML && apply {
+				return fault.New(fault.BadArgument, "--yes goes with --apply, and --toml does not.")
+			}
+			a, err := openApp(*options, cmd.ErrOrStderr())
+			if err != nil {
+				return err
+			}
+			defer a.close()
+			report, err := a.engine.Scan(cmd.Context(), strings.Join(args, ""), scanProgress(cmd.ErrOrStderr()))
+			if err != nil {
+				return err
+			}
+			printScanSummary(cmd.ErrOrStderr(), a.config, report)
+			if apply {
+				return applyProposals(cmd, a.config.Path, report.Proposals, yes)
+			}
+			printProposals(cmd.OutOrStdout(), report.Proposals, asTOML)
+			if len(report.Proposals) > 0 {
+				cmd.PrintErrln("\nNothing was changed. With --apply, you are asked about each proposal.")
+			}
+			return nil
+		},
+	}
+	cmd.Flags().BoolVar(&apply, "apply", false, "ask about each proposal, and add those accepted to the configuration")
+	cmd.Flags().BoolVar(&yes, "yes", false, "with --apply, accept every proposal without asking")
+	cmd.Flags().BoolVar(&asTOML, "toml", false, "print the proposals as lines for the configuration")
+	return cmd
+}
+
+// scanProgress keeps quiet during a short scan. It rewrites one line on a terminal, and adds lines elsewhere.
+func scanProgress(out io.Writer) func(done, total int) {
+	interval, end := 2*time.Second, "\n"
+	if isTerminal(out) {
+		interval, end = 200*time.Millisecond, "\r"
+	}
+	const manyTables = 1000
+	last, shown := time.Now(), false
+	return func(done, total int) {
+		if done == total && shown {
+			fmt.Fprintf(out, "Read %d of %d tables\n", done, total)
+		} else if done < total && (time.Since(last) >= interval || !shown && total >= manyTables) {
+			fmt.Fprintf(out, "Read %d of %d tables%s", done, total, end)
+			last, shown = time.Now(), true
+		}
+	}
+}
+
+func printScanSummary(out io.Writer, cfg *config.Config, report *scan.Report) {
+	columns := 0
+	for _, p := range report.Proposals {
+		columns += p.Columns
+	}
+	fmt.Fprintf(out, "Scanned %s of %s: %s for %s.\n",
+		counted(report.Tables, "table"), plain.Terminal(report.Database), counted(len(report.Proposals), "proposal"), counted(columns, "column"))
+	if listed, _ := cfg.Database(report.Database); listed.Level != config.Anonymized {
+		fmt.Fprintf(out, "It is %s: rules take effect only under %s.\n", listed.Level, config.Anonymized)
+	}
+	if len(report.Unread) > 0 {
+		var names []string
+		for _, unread := range report.Unread {
+			names = append(names, fmt.Sprintf("%s (%s)", unread.Table, unread.Code))
+		}
+		fmt.Fprintf(out, "Could not sample %s, where no column is opened: %s. Select from one to see why.\n",
+			counted(len(names), "table"), plain.Terminal(firstNames(names)))
+	}
+}
+
+func counted(n int, noun string) string {
+	if n != 1 {
+		noun += "s"
+	}
+	return fmt.Sprint(n, " ", noun)
+}
+
+func firstNames(names []string) string {
+	if len(names) > maxNamed {
+		return fmt.Sprintf("%s and %d more", strings.Join(names[:maxNamed], ", "), len(names)-maxNamed)
+	}
+	return strings.Join(names, ", ")
+}
+
+func printProposals(out io.Writer, proposals []scan.Proposal, asTOML bool) {
+	for i, p := range proposals {
+		if asTOML {
+			fmt.Fprintf(out, "\n# %s%s", proposalHeading(p), config.FormatRules(p.Rules))
+		} else {
+			printProposal(out, proposals, i)
+		}
+	}
+}
+
+func proposalHeading(p scan.Proposal) string {
+	return fmt.Sprintf("%s: %s", p.Rules[0].Treatment, p.Reason)
+}
+
+// printProposal prints one proposal, under its heading unless the one before has the same.
+func printProposal(out io.Writer, proposals []scan.Proposal, i int) {
+	p := proposals[i]
+	if i == 0 || proposalHeading(p) != proposalHeading(proposals[i-1]) {
+		fmt.Fprintf(out, "\n%s\n", proposalHeading(p))
+	}
+	tables := make([]string, len(p.Rules))
+	for i, rule := range p.Rules {
+		tables[i] = rule.Schema + "." + rule.Table
+	}
+	line := tables[0] + "." + p.Rules[0].Column
+	if len(tables) > 1 {
+		line = p.Rules[0].Column + " in " + strings.Join(tables, ", ")
+	}
+	if p.Columns > 1 {
+		line += " (" + counted(p.Columns, "column") + ")"
+	}
+	fmt.Fprintf(out, "  %s\n", plain.Terminal(line))
+}
+
+func applyProposals(cmd *cobra.Command, path string, proposals []scan.Proposal, all bool) error {
+	var accepted []config.Rule
+	answers := bufio.NewReader(cmd.InOrStdin())
+	for i, p := range proposals {
+		printProposal(cmd.OutOrStdout(), proposals, i)
+		answer := 'y'
+		if !all {
+			var err error
+			if answer, err = askAboutProposal(cmd, answers, p); err != nil {
+				return err
+			}
+		}
+		if answer == 'q' {
+			break
+		}
+		if all = all || answer == 'a'; answer != 'n' {
+			accepted = append(accepted, p.Rules...)
+		}
+	}
+	if len(accepted) == 0 {
+		cmd.PrintErrln("\nNothing was changed.")
+		return nil
+	}
+	if err := config.AppendRules(path, accepted); err != nil {
+		return err
+	}
+	cmd.PrintErrf("\nAdded %s to %s. They are in force now.\n", counted(len(accepted), "rule"), path)
+	return nil
+}
+
+// askAboutProposal returns y, n, a or q.
+func askAboutProposal(cmd *cobra.Command, answers *bufio.Reader, p scan.Proposal) (rune, error) {
+	for {
+		cmd.PrintErrf("    Make it %s? [y]es, [N]o, [a]ll the rest, [q]uit and save: ", p.Rules[0].Treatment)
+		line, err := readAnswer(cmd.Context(), answers)
+		if err != nil {
+			cmd.PrintErrln()
+			return 0, err
+		}
+		switch line {
+		case "":
+			return 'n', nil
+		case "y", "yes", "n", "no", "a", "all", "q", "quit":
+			return rune(line[0]), nil
+		}
+	}
+}
+
+// readAnswer ends at an interrupt too, which a read alone would sit out.
+func readAnswer(ctx context.Context, answers *bufio.Reader) (string, error) {
+	read := make(chan string, 1)
+	go func() {
+		line, _ := answers.ReadString('\n')
+		read <- line
+	}()
+	select {
+	case <-ctx.Done():
+		return "", fault.Wrap(ctx.Err(), fault.Timeout, "Interrupted. Nothing was changed.")
+	case line := <-read:
+		if line == "" {
+			return "", fault.New(fault.BadArgument, "The input ended before every proposal was answered, so nothing was changed. "+
+				"To accept all of them, add --yes.")
+		}
+		return strings.ToLower(strings.TrimSpace(strings.TrimPrefix(line, "\ufeff"))), nil
+	}
+}
