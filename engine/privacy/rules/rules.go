@@ -91,7 +91,11 @@ type question struct {
 func New(own []config.Rule, central []Central) *Set {
 	s := &Set{byName: map[[2]string][]*rule{}, cache: map[question]Decision{}}
 	for _, r := range own {
-		s.add("rule", globPattern, treatmentOf(r.Treatment), [parts]string{r.Database, r.Schema, r.Table, r.Column})
+		written := [parts]string{r.Database, r.Schema, r.Table, r.Column}
+		s.add("rule", globPattern, treatmentOf(r.Treatment), written)
+		if meant := asInSQL(r); meant != written {
+			s.add("rule", globPattern, treatmentOf(r.Treatment), meant)
+		}
 	}
 	for _, r := range central {
 		treatment := Visible

@@ -50,6 +50,26 @@ func TestPrecedence(t *testing.T) {
 	}
 }
 
+func TestRulesWrittenAsInSQL(t *testing.T) {
+	for _, c := range []struct {
+		table, column string
+		matches       bool
+	}{
+		{"dbo.Order Details", "Discount Amount", true}, {"[dbo].[Order Details]", "[Discount Amount]", true},
+		{"Erp.dbo.Order*", "*", true}, {"*", "dbo.[Order Details].Disc%", true}, {"%", "%", true},
+		{"sales.Order Details", "*", false}, {"*", "Discount %", false}, {"*", "Order Details.", false}, {"*", "[]", false},
+	} {
+		set := New([]config.Rule{{Table: c.table, Column: c.column, Treatment: config.Masked}}, nil)
+		if set.Matches("Erp", "dbo", "Order Details", "Discount Amount") != c.matches {
+			t.Errorf("%+v is wrong", c)
+		}
+	}
+	set := New([]config.Rule{{Table: "[a.b]", Column: "c%", Treatment: config.Visible}, {Table: "[x.y]", Column: "z", Treatment: config.Masked}}, nil)
+	if set.Matches("Erp", "dbo", "a.b", "cd") || !set.Matches("Erp", "dbo", "a.b", "c%") || !set.Matches("Erp", "dbo", "x.y", "z") {
+		t.Error("a % opens only itself, and a dot may be part of a name")
+	}
+}
+
 func TestDecisionDescribesTheWinningRule(t *testing.T) {
 	set := New(own("*.*.Employee.*=visible *.*.*.Born=visible"), []Central{{Table: "%$Item", Column: "No_"}, {Table: "%", Column: "N%", Anonymize: true}})
 	for name, want := range map[[2]string]Decision{
