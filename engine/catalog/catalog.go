@@ -73,7 +73,7 @@ const nearestCount = 5
 // Nearest returns the few objects that a mistyped bare name may have meant, best first, as a query would name them.
 // A name need not give the company; one that does is compared within it.
 func (c *Catalog) Nearest(name string) []string {
-	wantedCompany, wanted := splitCompany(name)
+	wantedCompany, wanted := SplitCompany(name)
 	var bases []string
 	objects := map[string][]*Object{}
 	for _, object := range c.Objects {

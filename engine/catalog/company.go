@@ -8,21 +8,54 @@ import (
 // Company splits the name of an object that an ERP repeats for each company, such as "CRONUS AG$Sales Line".
 // The base also lacks the id of the extension that newer releases append. Other names have no company.
 func (c *Catalog) Company(name string) (company, base string) {
-	company, base = splitCompany(name)
+	company, base = SplitCompany(name)
 	if company != "" && !Derived(c, companiesKey{}, findCompanies)[company] {
 		return "", name
 	}
 	return company, base
 }
 
-type companiesKey struct{}
+// Companies returns the companies, sorted.
+func (c *Catalog) Companies() (names []string) {
+	for name, isCompany := range Derived(c, companiesKey{}, findCompanies) {
+		if isCompany {
+			names = append(names, name)
+		}
+	}
+	slices.SortFunc(names, CompareNames)
+	return names
+}
+
+// InCompany returns a company's copy of the object with that base name, or nil. Of a table and its extensions,
+// that is the widest.
+func (c *Catalog) InCompany(company, base string) *Object {
+	if company == "" {
+		return nil
+	}
+	return Derived(c, copiesKey{}, func(c *Catalog) map[string]*Object {
+		copies := map[string]*Object{}
+		for _, object := range c.Objects {
+			if company, base := c.Company(object.Name); company != "" {
+				if key := Fold(company + "$" + base); copies[key] == nil || len(object.Columns) > len(copies[key].Columns) {
+					copies[key] = object
+				}
+			}
+		}
+		return copies
+	})[Fold(company+"$"+base)]
+}
+
+type (
+	companiesKey struct{}
+	copiesKey    struct{}
+)
 
 // findCompanies tells a company from a lone name with a $ in it.
 func findCompanies(c *Catalog) map[string]bool {
 	companies := map[string]bool{}
 	firstCompany := map[string]string{}
 	for _, object := range c.Objects {
-		company, base := splitCompany(object.Name)
+		company, base := SplitCompany(object.Name)
 		if company == "" {
 			continue
 		}
@@ -36,7 +69,8 @@ func findCompanies(c *Catalog) map[string]bool {
 	return companies
 }
 
-func splitCompany(name string) (company, base string) {
+// SplitCompany is Catalog.Company by the look of one name alone.
+func SplitCompany(name string) (company, base string) {
 	const idLength = len("437dbf0e-84ff-417a-965d-ed2bb9650972")
 	if at := len(name) - idLength - 1; at > 0 && name[at] == '$' && strings.Count(name[at:], "-") == 4 &&
 		strings.Trim(name[at+1:], "0123456789abcdefABCDEF-") == "" {

@@ -3,13 +3,15 @@ package catalog
 import (
 	"slices"
 	"strings"
+
+	"sqltoai/engine/tsql"
 )
 
 // FullName returns the object's name with its schema, as a query would write it.
 func (o *Object) FullName() string { return Quote(o.Schema) + "." + Quote(o.Name) }
 
-// Quote returns a name as a query would write it.
-func Quote(name string) string { return "[" + strings.ReplaceAll(name, "]", "]]") + "]" }
+// Quote returns a name as a query would write it: in brackets only if it needs them.
+func Quote(name string) string { return tsql.QuoteIfNeeded(name) }
 
 // String returns the name as a query would write it.
 func (r Reference) String() string {

@@ -62,8 +62,8 @@ type Searcher struct {
 	users, firstUser []int32
 }
 
-// Describer gives the owner's description of an object or, with a name, of one of its columns.
-type Describer func(object *catalog.Object, column string) string
+// Describer gives the description of an object or, when column is not nil, of that column.
+type Describer func(object *catalog.Object, column *catalog.Column) string
 
 type builder struct {
 	*Searcher
@@ -72,7 +72,7 @@ type builder struct {
 	describe  Describer
 }
 
-// New indexes a catalog. What describe returns is searched beside the catalog's own descriptions; it may be nil.
+// New indexes a catalog, with the descriptions that describe gives.
 func New(c *catalog.Catalog, describe Describer) *Searcher {
 	s := &Searcher{catalog: c, families: c.Families(), wordIDs: map[string]int32{}, lengths: []uint16{0}}
 	b := builder{Searcher: s, textIDs: map[string]textID{"": 0}, spellings: map[string]int32{}, describe: describe}
@@ -119,14 +119,14 @@ func (b *builder) addFamily(index int32, family catalog.Family) {
 	}
 	b.entries = append(b.entries, entry{
 		kind: kindOf(o), family: index, name: name, context: b.text(place),
-		description: b.description(o, "", o.Description), definition: b.text(o.Definition),
+		description: b.text(b.describe(o, nil)), definition: b.text(o.Definition),
 	})
 	add := func(kind Kind, member int, own string, description textID, definition string) {
 		b.entries = append(b.entries, entry{kind, index, int32(member), b.text(own), description, b.text(definition), name})
 	}
 	for i := range o.Columns {
 		column := &o.Columns[i]
-		add(Column, i, column.Name, b.description(o, column.Name, column.Description), column.Expression)
+		add(Column, i, column.Name, b.text(b.describe(o, column)), column.Expression)
 	}
 	for i, x := range o.Indexes {
 		if x.Primary || x.Constraint {
@@ -158,15 +158,6 @@ func kindOf(o *catalog.Object) Kind {
 		return Synonym
 	}
 	return Function
-}
-
-func (b *builder) description(o *catalog.Object, column, own string) textID {
-	if b.describe != nil {
-		if owners := b.describe(o, column); owners != "" {
-			return b.text(owners + " " + own)
-		}
-	}
-	return b.text(own)
 }
 
 func (b *builder) text(text string) textID {

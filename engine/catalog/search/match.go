@@ -53,7 +53,7 @@ func isFiller(word string) bool {
 
 func (s *Searcher) parts(word string) []string {
 	known := func(part string) bool { _, ok := s.wordIDs[part]; return ok }
-	if known(word) || words.IsNumber(word) {
+	if known(word) || words.IsNumber(word) || slices.ContainsFunc(s.matches(word), func(m wordMatch) bool { return m.quality >= mistyped }) {
 		return []string{word}
 	}
 	// best[i] is the fewest known words that make up word[:i].
