@@ -66,6 +66,7 @@ func (e *Engine) Close() error {
 }
 
 func (db *database) close() error {
+	db.owners.close()
 	db.cache.Close()
 	return db.backend.Close()
 }

@@ -1,3 +1,277 @@
 package engine
 
-type ownerDescriptions struct{}
+import (
+	"cmp"
+	"context"
+	"slices"
+	"strings"
+	"sync"
+	"sync/atomic"
+	"time"
+
+	"sqltoai/engine/catalog"
+	"sqltoai/engine/catalog/search"
+	"sqltoai/engine/fault"
+	"sqltoai/engine/value"
+)
+
+const (
+	descriptionPatience = 2 * time.Second  // how long an answer waits for the owner's descriptions
+	descriptionRetry    = 15 * time.Second // after a failure, answers do not wait for this long
+	maxDescriptionRows  = 2_000_000
+)
+
+// ownerDescriptions holds what the [metadata] queries gave for one database, as objects that have only names and
+// descriptions. Queries for all tables fill one cache, and those with @TableName another.
+type ownerDescriptions struct {
+	once          sync.Once
+	all, perTable *catalog.Cache // nil when there is no such query
+	latest        atomic.Pointer[catalog.Catalog]
+	failure       atomic.Pointer[providerFailure]
+}
+
+type providerFailure struct {
+	at      time.Time
+	notices []string
+}
+
+func (e *Engine) ownerDescriptions(db *database) *ownerDescriptions {
+	d := &db.owners
+	d.once.Do(func() {
+		all, perTable := &provider{engine: e, db: db}, &provider{engine: e, db: db}
+		for _, query := range []metadataQuery{{"table_query", e.cfg.Metadata.TableQuery}, {"column_query", e.cfg.Metadata.ColumnQuery}} {
+			switch {
+			case strings.TrimSpace(query.sql) == "":
+			case strings.Contains(strings.ToLower(query.sql), "@tablename"):
+				perTable.queries = append(perTable.queries, query)
+			default:
+				all.queries = append(all.queries, query)
+			}
+		}
+		d.all, d.perTable = all.cache(), perTable.cache()
+	})
+	return d
+}
+
+func (d *ownerDescriptions) close() {
+	d.once.Do(func() {})
+	for _, cache := range []*catalog.Cache{d.all, d.perTable} {
+		if cache != nil {
+			cache.Close()
+		}
+	}
+}
+
+// ask waits a short while for a read, which goes on in the background if it is slow. A provider that fails costs a notice.
+func (d *ownerDescriptions) ask(ctx context.Context, read func(context.Context) error) []string {
+	patience, last := descriptionPatience, d.failure.Load()
+	failedLately := last != nil && time.Since(last.at) < descriptionRetry
+	if failedLately {
+		patience /= 40
+	}
+	waiting, cancel := context.WithTimeout(ctx, patience)
+	defer cancel()
+	err := read(waiting)
+	switch {
+	case err == nil || ctx.Err() != nil:
+		return nil
+	case failedLately && waiting.Err() != nil:
+		return last.notices
+	}
+	why := fault.From(err).Message
+	if waiting.Err() != nil {
+		why = "Its queries are slow to answer."
+	}
+	notices := []string{"The descriptions from [metadata] are missing here. " + why}
+	d.failure.Store(&providerFailure{time.Now(), notices})
+	return notices
+}
+
+// allDescriptions returns what the queries for all tables gave, or nil.
+func (e *Engine) allDescriptions(ctx context.Context, db *database) (*catalog.Catalog, []string) {
+	d := e.ownerDescriptions(db)
+	if d.all == nil {
+		return nil, nil
+	}
+	notices := d.ask(ctx, func(ctx context.Context) error {
+		all, err := d.all.All(ctx)
+		d.latest.Store(all)
+		return err
+	})
+	return d.latest.Load(), slices.Clip(notices)
+}
+
+// withDescriptions returns the object, or a copy of it that has the owner's descriptions too.
+func (e *Engine) withDescriptions(ctx context.Context, db *database, object *catalog.Object) (*catalog.Object, []string) {
+	d := e.ownerDescriptions(db)
+	if d.all == nil && d.perTable == nil || object.System {
+		return object, nil
+	}
+	all, notices := e.allDescriptions(ctx, db)
+	_, base := catalog.SplitCompany(object.Name)
+	sources := describing(all, object, base)
+	if d.perTable != nil && notices == nil {
+		notices = d.ask(ctx, func(ctx context.Context) error {
+			named, err := d.perTable.Named(ctx, object.Name)
+			if err == nil {
+				sources = append(sources, inSchema(named.Objects, object.Schema)...)
+			}
+			return err
+		})
+	}
+	described := *object
+	described.Description, described.Columns = description(object, nil, sources), slices.Clone(object.Columns)
+	for i := range described.Columns {
+		described.Columns[i].Description = description(object, &object.Columns[i], sources)
+	}
+	return &described, slices.Clip(notices)
+}
+
+// describer gives descriptions for lists and for search. Owners may be nil.
+func describer(whole, owners *catalog.Catalog) search.Describer {
+	return func(object *catalog.Object, column *catalog.Column) string {
+		if owners == nil {
+			return description(object, column, nil)
+		}
+		_, base := whole.Company(object.Name)
+		return description(object, column, describing(owners, object, base))
+	}
+}
+
+// describing returns the owner's entries for an object: under its name, or else its name without the company.
+func describing(owners *catalog.Catalog, object *catalog.Object, base string) []*catalog.Object {
+	if owners == nil {
+		return nil
+	}
+	entries := inSchema(owners.Named(object.Name), object.Schema)
+	if base != object.Name {
+		entries = append(entries, inSchema(owners.Named(base), object.Schema)...)
+	}
+	return entries
+}
+
+func inSchema(entries []*catalog.Object, schema string) []*catalog.Object {
+	return slices.DeleteFunc(slices.Clone(entries), func(o *catalog.Object) bool { return o.Schema != "" && !strings.EqualFold(o.Schema, schema) })
+}
+
+// description joins the owner's description of an object, or of one of its columns, with the database's own.
+func description(object *catalog.Object, column *catalog.Column, entries []*catalog.Object) string {
+	own, owners := object.Description, ""
+	if column != nil {
+		own = column.Description
+	}
+	for _, entry := range entries {
+		if column == nil {
+			owners = cmp.Or(owners, entry.Description)
+		} else if described := entry.Column(column.Name); described != nil {
+			owners = cmp.Or(owners, described.Description)
+		}
+	}
+	if own == "" || owners == "" || own == owners {
+		return cmp.Or(owners, own)
+	}
+	return owners + "; " + own
+}
+
+type metadataQuery struct{ key, sql string }
+
+// provider runs the owner's queries, as a catalog.Source.
+type provider struct {
+	engine  *Engine
+	db      *database
+	queries []metadataQuery
+}
+
+func (p *provider) cache() *catalog.Cache {
+	if len(p.queries) == 0 {
+		return nil
+	}
+	return catalog.NewCache(p, p.engine.cfg.CacheTTL)
+}
+
+func (p *provider) LoadAll(ctx context.Context) (*catalog.Schema, error) { return p.LoadNamed(ctx, "") }
+
+func (p *provider) LoadNamed(ctx context.Context, table string) (*catalog.Schema, error) {
+	db := p.db
+	if connection := p.engine.cfg.Metadata.Connection; connection != nil {
+		db = p.engine.openConnection(connection)
+	}
+	rows := &descriptionRows{table: table, entries: map[catalog.Reference]*catalog.Object{}}
+	var parameters []value.Parameter
+	if table != "" {
+		rows.entry("", table) // so that having no description is remembered too
+		parameters = []value.Parameter{value.TextParameter("TableName", table)}
+	}
+	for _, rows.query = range p.queries {
+		if err := p.engine.queryOwn(ctx, db, rows.query.sql, parameters, rows); err != nil {
+			return nil, err
+		}
+	}
+	return &rows.schema, nil
+}
+
+// descriptionRows is the sink of the owner's queries. Their columns are found by name.
+type descriptionRows struct {
+	table   string // the @TableName, or empty
+	query   metadataQuery
+	schema  catalog.Schema
+	entries map[catalog.Reference]*catalog.Object
+	count   int
+
+	schemaAt, tableAt, columnAt, textAt int // -1 where there is no such column
+}
+
+func (r *descriptionRows) Begin(columns []value.Column) error {
+	at := func(name string) int {
+		return slices.IndexFunc(columns, func(c value.Column) bool { return strings.EqualFold(strings.ReplaceAll(c.Name, "_", ""), name) })
+	}
+	r.schemaAt, r.tableAt, r.columnAt, r.textAt = at("SchemaName"), -1, -1, at("Description")
+	var lacking []string
+	if r.table == "" {
+		if r.tableAt = at("TableName"); r.tableAt < 0 {
+			lacking = append(lacking, "TableName")
+		}
+	}
+	if r.query.key == "column_query" {
+		if r.columnAt = at("ColumnName"); r.columnAt < 0 {
+			lacking = append(lacking, "ColumnName")
+		}
+	} else if r.table != "" && r.textAt < 0 {
+		r.textAt = 0 // SqlToAi takes the first column, whatever its name
+	}
+	if r.textAt < 0 {
+		lacking = append(lacking, "Description")
+	}
+	if lacking != nil {
+		return fault.New(fault.BadArgument, "Its %s must also return: %s.", r.query.key, strings.Join(lacking, ", "))
+	}
+	return nil
+}
+
+func (r *descriptionRows) Row(row []value.Value) error {
+	if r.count++; r.count > maxDescriptionRows {
+		return fault.New(fault.OverLimit, "Its queries return more than %d rows.", maxDescriptionRows)
+	}
+	text := func(at int) string {
+		if at < 0 {
+			return ""
+		}
+		return strings.TrimSpace(row[at].String())
+	}
+	entry := r.entry(text(r.schemaAt), cmp.Or(r.table, text(r.tableAt)))
+	if r.columnAt < 0 {
+		entry.Description = cmp.Or(entry.Description, text(r.textAt))
+	} else {
+		entry.Columns = append(entry.Columns, catalog.Column{Name: text(r.columnAt), Description: text(r.textAt)})
+	}
+	return nil
+}
+
+func (r *descriptionRows) entry(schema, table string) *catalog.Object {
+	key := catalog.Reference{Schema: schema, Name: table}
+	if r.entries[key] == nil {
+		r.entries[key] = &catalog.Object{Schema: schema, Name: table}
+		r.schema.Objects = append(r.schema.Objects, r.entries[key])
+	}
+	return r.entries[key]
+}

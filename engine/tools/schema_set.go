@@ -1,14 +1,146 @@
 package tools
 
+import (
+	"context"
+	"fmt"
+	"strconv"
+	"strings"
+
+	"sqltoai/engine/catalog"
+	"sqltoai/engine/plain"
+	"sqltoai/engine/tools/page"
+)
+
 func schemaSet() []*Tool {
 	return []*Tool{
 		listDatabasesTool(),
 		searchDatabasesTool(),
+		listSchemasTool(),
+		listTablesTool(),
+		searchObjectsTool(),
+		searchColumnsTool(),
+		getSchemaTool(),
+		foreignKeysTool(),
+		indexesTool(),
+		constraintsTool(),
+		triggerDefinitionTool(),
+		referencesTool(),
+		parametersTool(),
+		relationshipsTool(),
+		tableProfileTool(),
+		dumpSchemaTool(),
 	}
 }
 
-// Resources returns the resources.
-func Resources() []Resource { return nil }
+func schemaSpec(name, description string) Spec {
+	return Spec{Name: name, Set: SchemaSet, Description: description}
+}
 
-// Prompts returns the prompts.
-func Prompts() []Prompt { return nil }
+// Paged is embedded in the arguments of each tool whose reply may take several pages.
+type Paged struct {
+	Cursor string `json:"cursor"`
+}
+
+// OnObject is embedded in the arguments of each schema tool that is about one object.
+type OnObject struct {
+	InDatabase
+	ObjectName string `json:"object_name" required:"true"`
+	Paged
+}
+
+const (
+	moreNoticeBytes = 140 // the room kept for the notice that gives the cursor
+	repeatTheCall   = "repeat the call with"
+)
+
+// reply returns the page of a document that the cursor asks for. With maxItems, the document is one list of results.
+func (p Paged) reply(ctx context.Context, document *page.Document, maxItems int, notices []string) (Reply, error) {
+	from, err := page.ParseCursor(p.Cursor)
+	if err != nil {
+		return Reply{}, err
+	}
+	var reply Reply
+	for _, notice := range notices {
+		reply.Notices = append(reply.Notices, plain.Terminal(notice))
+	}
+	room := InlineBytes(ctx)
+	if room > 0 {
+		if reply.Size() > room/3 {
+			reply.Notices = []string{clip(strings.Join(reply.Notices, "\n"), room/3)}
+		}
+		room = max(room-reply.Size()-moreNoticeBytes, 1)
+	}
+	shown, err := document.Page(from, maxItems, room)
+	if err != nil {
+		return Reply{}, err
+	}
+	if reply.Data = shown.Text; shown.More {
+		more := "There is more."
+		if maxItems > 0 && shown.Next.Byte == 0 {
+			more = fmt.Sprintf("These are %d to %d of %d.", from.Item+1, shown.Next.Item, shown.Total)
+		}
+		reply.Notices = append(reply.Notices, fmt.Sprintf("%s To go on, %s cursor %q.", more, repeatTheCall, shown.Next))
+	}
+	return reply, nil
+}
+
+// nameOf returns an object's name as Markdown that reads as a query would write it.
+func nameOf(o *catalog.Object) string { return plain.Markdown(o.FullName()) }
+
+// quotedName is nameOf for a column or any other name of one part.
+func quotedName(name string) string { return plain.Markdown(catalog.Quote(name)) }
+
+func joined[T any](list []T, spell func(T) string) string {
+	spelled := make([]string, len(list))
+	for i, item := range list {
+		spelled[i] = spell(item)
+	}
+	return strings.Join(spelled, ", ")
+}
+
+// phrases joins those that are not empty.
+func phrases(separator string, all ...string) (text string) {
+	for _, phrase := range all {
+		if text != "" && phrase != "" {
+			text += separator
+		}
+		text += phrase
+	}
+	return text
+}
+
+func when(holds bool, text string) string {
+	if holds {
+		return text
+	}
+	return ""
+}
+
+func yesOrNo(holds bool) string {
+	if holds {
+		return "Yes"
+	}
+	return "No"
+}
+
+// counted returns "1 row" or "2 rows", and nothing for an unknown number.
+func counted[N int | int64](n N, noun string) string {
+	if n != 1 {
+		noun += when(strings.HasSuffix(noun, "x"), "e") + "s"
+	}
+	return when(n >= 0, strconv.FormatInt(int64(n), 10)+" "+noun)
+}
+
+func rowCountOf(o *catalog.Object) int64 {
+	if o.Kind != catalog.Table {
+		return -1
+	}
+	return o.RowCount
+}
+
+// briefBytes bounds a description in a list. sql_get_schema gives it whole.
+const briefBytes = 160
+
+func brief(description string) string {
+	return plain.Markdown(clip(strings.Join(strings.Fields(description), " "), briefBytes))
+}

@@ -23,7 +23,7 @@ const (
 // Step is one join of a path.
 type Step struct {
 	*Join
-	// Up is true when the path goes from the table that refers to the one referred to, and so finds at most one row.
+	// Up is true when the path goes from the table that refers to the one referred to.
 	Up bool
 }
 
@@ -34,6 +34,9 @@ func (s Step) Table() *catalog.Object {
 	}
 	return s.From
 }
+
+// FindsMany reports whether the step may find several rows for one.
+func (s Step) FindsMany() bool { return s.Basis == LooseJoin || !s.Up && !s.oneToOne() }
 
 // Path leads from one table to another. It is never empty.
 type Path []Step

@@ -154,7 +154,8 @@ func (s *scanner) opensQuery(i int) bool {
 
 // mention keeps a name if it is in the catalog, or is clearly that of an object that is not.
 func (s *scanner) mention(target catalog.Reference, object *catalog.Object, called bool) {
-	if object != nil || target.Database != "" || target.Schema != "" && !called && !strings.HasPrefix(target.Name, "#") {
+	isMethod := called && (slices.Contains([]string{"value", "nodes", "query", "exist", "modify", "ToString"}, target.Name) || strings.HasPrefix(target.Name, "ST"))
+	if object != nil || target.Database != "" && !isMethod || target.Schema != "" && !called && !strings.HasPrefix(target.Name, "#") {
 		s.names = append(s.names, target)
 	}
 }

@@ -70,11 +70,11 @@ func endsBefore(previous, current class, rest string) bool {
 	if previous != upper || current != upper {
 		return previous != current && (previous != upper || current != lower)
 	}
-	// In a run of capitals the last one begins a word, unless only a plural's s follows.
-	_, size := utf8.DecodeRuneInString(rest)
+	// In a run of capitals the last one begins a word, unless only a plural's s follows, as in URLs or IDsList.
+	first, size := utf8.DecodeRuneInString(rest)
 	next, nextSize := utf8.DecodeRuneInString(rest[size:])
 	after, _ := utf8.DecodeRuneInString(rest[size+nextSize:])
-	return classOf(next) == lower && (next != 's' || classOf(after) == lower)
+	return classOf(next) == lower && (next != 's' || classOf(after) == lower || classOf(after) == upper && first != 'D')
 }
 
 // Split returns the words of a text, folded.

@@ -1,0 +1,209 @@
+package engine
+
+import (
+	"context"
+	"fmt"
+	"slices"
+	"strings"
+
+	"sqltoai/engine/bind"
+	"sqltoai/engine/catalog"
+	"sqltoai/engine/config"
+	"sqltoai/engine/fault"
+	"sqltoai/engine/tsql"
+)
+
+const (
+	maxNameBytes  = 1024 // four quoted parts of SQL Server's longest name
+	maxNamesShown = 10
+)
+
+// Object returns the object that a person names: T, dbo.T or [dbo].[T], in any case, quoted or not. A synonym is
+// followed inside its database. An ambiguous name lists its matches, and an unknown one the nearest.
+func (e *Engine) Object(ctx context.Context, database, name string) (*catalog.Object, error) {
+	found, err := e.lookUp(ctx, database, name, fault.NotFound)
+	return found.object, err
+}
+
+// located is an object and where it was found.
+type located struct {
+	db      *database
+	schema  *catalog.Schema // for its gaps
+	object  *catalog.Object
+	synonym *catalog.Object // the one that was followed, or nil
+}
+
+// lookUp is Object. Unless the name is wrong, it does not wait for the whole catalog. The name of a trigger, an
+// index or a constraint gets the code ifPart.
+func (e *Engine) lookUp(ctx context.Context, database, text string, ifPart fault.Code) (located, error) {
+	db, err := e.database(database, config.SchemaOnly)
+	if err != nil {
+		return located{}, err
+	}
+	found, err := db.lookUp(ctx, text, ifPart)
+	if err != nil || found.object.Kind != catalog.Synonym {
+		return found, err
+	}
+	if name, err := tsql.ParseName(found.object.Definition); err == nil && db.holds(name) {
+		if _, target, _ := e.resolver(ctx, db).find(name, bind.Place{Database: db.Name}); target != nil {
+			found.object, found.synonym = target, found.object
+		}
+	}
+	return found, nil
+}
+
+func (db *database) holds(name tsql.Name) bool {
+	return name.Server == "" && (name.Database == "" || strings.EqualFold(name.Database, db.Name))
+}
+
+func (db *database) lookUp(ctx context.Context, text string, ifPart fault.Code) (located, error) {
+	if text = strings.TrimSpace(text); text == "" || len(text) > maxNameBytes {
+		return located{}, fault.New(fault.BadArgument, "The name of an object has 1 to %d bytes, as in dbo.Orders.", maxNameBytes)
+	}
+	readings := readingsOf(text)
+	for _, name := range readings {
+		if !db.holds(name) {
+			continue
+		}
+		schema, matches, err := db.matches(ctx, name)
+		switch {
+		case err != nil:
+			return located{}, err
+		case len(matches) == 1:
+			return located{db: db, schema: schema, object: matches[0]}, nil
+		case len(matches) > 1:
+			return located{}, fault.New(fault.BadArgument, "%q is ambiguous. Name one of: %s.", text, listNames(matches))
+		}
+	}
+	if !db.holds(readings[0]) {
+		return located{}, fault.New(fault.NotFound, "%q is not in %s. Give its database in the argument \"database\".", text, db.Name)
+	}
+	return located{}, db.notFound(ctx, text, readings[0].Object, ifPart)
+}
+
+// readingsOf returns what a name may mean, likeliest first. People leave out the brackets that a query would need,
+// and models copy the backslashes of our Markdown.
+func readingsOf(text string) []tsql.Name {
+	var readings []tsql.Name
+	add := func(name tsql.Name) {
+		if name.Span = (tsql.Span{}); name.Object != "" && !slices.Contains(readings, name) {
+			readings = append(readings, name)
+		}
+	}
+	for _, text := range []string{text, strings.ReplaceAll(text, `\`, "")} {
+		if name, err := tsql.ParseName(text); err == nil {
+			add(name)
+		}
+		if schema, rest, qualified := strings.Cut(text, "."); qualified {
+			add(tsql.Name{Schema: unquoted(schema), Object: unquoted(rest)})
+		}
+		add(tsql.Name{Object: text})
+	}
+	return readings
+}
+
+func unquoted(part string) string {
+	if name, err := tsql.ParseName(part); err == nil && name.Schema == "" && name.Database == "" {
+		return name.Object
+	}
+	return part
+}
+
+func (db *database) matches(ctx context.Context, name tsql.Name) (*catalog.Schema, []*catalog.Object, error) {
+	if whole := db.cache.Loaded(); whole != nil {
+		if matches := bestMatches(whole.Named(name.Object), name); len(matches) > 0 {
+			return &whole.Schema, matches, nil
+		}
+	}
+	schema, err := db.cache.Named(ctx, name.Object)
+	if err != nil {
+		return nil, nil, err
+	}
+	return schema, bestMatches(schema.Objects, name), nil
+}
+
+// bestMatches prefers the user's objects to the system's and, between names that differ only in case, the exact one.
+func bestMatches(objects []*catalog.Object, name tsql.Name) []*catalog.Object {
+	var matches []*catalog.Object
+	for _, o := range objects {
+		outdone := slices.ContainsFunc(objects, func(rival *catalog.Object) bool {
+			return rival.Schema == o.Schema && rival.Name == name.Object && o.Name != name.Object ||
+				name.Schema == "" && o.System && !rival.System || rival.Schema == name.Schema && o.Schema != name.Schema
+		})
+		if !outdone && (name.Schema == "" || strings.EqualFold(o.Schema, name.Schema)) {
+			matches = append(matches, o)
+		}
+	}
+	return matches
+}
+
+// notFound says what to try in place of a name.
+func (db *database) notFound(ctx context.Context, text, name string, ifPart fault.Code) error {
+	advice := []string{"Search with sql_search_objects."}
+	if whole, err := db.cache.All(ctx); err == nil {
+		for _, object := range whole.Objects {
+			if part, tool := partNamed(object, name); part != "" {
+				return fault.New(ifPart, "%q is %s of %s, not a table, view or routine. Use %s.", text, part, object.FullName(), tool)
+			}
+		}
+		if nearest := whole.Nearest(name); len(nearest) > 0 {
+			advice[0] = "The nearest are: " + strings.Join(nearest, ", ") + "."
+		}
+		advice = append(advice, hiddenObjects(&whole.Schema)...)
+	}
+	return fault.New(fault.NotFound, "There is no object %q in %s. %s", text, db.Name, strings.Join(advice, " "))
+}
+
+func partNamed(o *catalog.Object, name string) (part, tool string) {
+	switch {
+	case triggerNamed(o, name) != nil:
+		return "a trigger", "sql_get_trigger_definition"
+	case slices.ContainsFunc(o.Indexes, func(x catalog.Index) bool { return strings.EqualFold(x.Name, name) }):
+		return "an index", "sql_get_schema_indexes"
+	case slices.ContainsFunc(o.ForeignKeys, func(k catalog.ForeignKey) bool { return strings.EqualFold(k.Name, name) }):
+		return "a foreign key", "sql_get_schema_foreign_keys"
+	case slices.ContainsFunc(o.Checks, func(c catalog.Check) bool { return strings.EqualFold(c.Name, name) }):
+		return "a check", "sql_get_schema_constraints"
+	}
+	return "", ""
+}
+
+func listNames(objects []*catalog.Object) string {
+	names := make([]string, len(objects))
+	for i, object := range objects {
+		names[i] = object.FullName()
+	}
+	slices.SortFunc(names, catalog.CompareNames)
+	return listSome(names)
+}
+
+func listSome(names []string) string {
+	if len(names) > maxNamesShown {
+		return fmt.Sprintf("%s and %d more", strings.Join(names[:maxNamesShown], ", "), len(names)-maxNamesShown)
+	}
+	return strings.Join(names, ", ")
+}
+
+// gapNotices says which of these parts of the schema could not be read, and what would show them.
+func gapNotices(schema *catalog.Schema, parts ...catalog.Part) (notices []string) {
+	for _, gap := range schema.Gaps {
+		switch {
+		case !slices.Contains(parts, gap.Part):
+		case gap.Grant != "":
+			notices = append(notices, fmt.Sprintf("The login may not read all %s. This would show them: %s", gap.Part, gap.Grant))
+		case gap.Part != catalog.Descriptions && gap.Part != catalog.Dependencies: // there are none, or the text tells
+			notices = append(notices, fmt.Sprintf("This server does not give %s.", gap.Part))
+		}
+	}
+	return notices
+}
+
+// hiddenObjects warns that a list may be short: SQL Server lists only the objects that a login has some right to.
+func hiddenObjects(schema *catalog.Schema) []string {
+	for _, gap := range schema.Gaps {
+		if gap.Part == catalog.Definitions && gap.Grant != "" {
+			return []string{"Objects that the login has no right to are not seen. This would show them: " + gap.Grant}
+		}
+	}
+	return nil
+}

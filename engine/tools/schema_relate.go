@@ -1,0 +1,89 @@
+package tools
+
+import (
+	"context"
+	"fmt"
+	"strings"
+
+	"sqltoai/engine"
+	"sqltoai/engine/catalog/relate"
+	"sqltoai/engine/plain"
+	"sqltoai/engine/tools/page"
+)
+
+// joinsListed is how many of the joins around a table one reply gives. A hub has thousands.
+const joinsListed = 50
+
+func relationshipsTool() *Tool {
+	type arguments struct {
+		InDatabase
+		From            string `json:"from" required:"true"`
+		To              string `json:"to" help:"Leave out for every direct join."`
+		MaxDepth        int    `json:"max_depth" min:"1" max:"8"`
+		IncludeInferred *bool  `json:"include_inferred" help:"Default: only if no join is declared."`
+		Paged
+	}
+	return define(schemaSpec("sql_find_relationships", "How two tables join, as ready JOIN clauses with a confidence. Works without foreign keys."),
+		func(ctx context.Context, e *engine.Engine, args arguments) (Reply, error) {
+			r, err := e.Relationships(ctx, args.Database, engine.RelationshipRequest{
+				From: args.From, To: args.To, MaxDepth: args.MaxDepth, Inferred: args.IncludeInferred,
+			})
+			if err != nil {
+				return Reply{}, err
+			}
+			var d page.Document
+			switch {
+			case len(r.Paths) == 0:
+				d.Text(noPath(r))
+				return args.reply(ctx, &d, 0, r.Notices)
+			case r.Inferred:
+				r.Notices = append(r.Notices, "Only a high confidence is declared. Check an inferred join with a row count before relying on it.")
+			}
+			if r.To == nil {
+				addJoinsAround(&d, r)
+				return args.reply(ctx, &d, joinsListed, r.Notices)
+			}
+			for _, path := range r.Paths {
+				d.SQL(pathTitle(path), strings.Join(commented(path, path.Clauses(r.Catalog)), "\n"))
+			}
+			return args.reply(ctx, &d, 0, r.Notices)
+		})
+}
+
+func noPath(r *engine.Relationships) string {
+	if r.To == nil {
+		return "No join was found for " + nameOf(r.From) + "." + when(!r.Inferred, " Try include_inferred.")
+	}
+	return fmt.Sprintf("No path of at most %s leads from %s to %s. Try %s.", counted(r.MaxDepth, "join"), nameOf(r.From), nameOf(r.To),
+		phrases(", or ", when(!r.Inferred, "include_inferred"), when(r.MaxDepth < relate.MaxDepth, "a greater max_depth"), "sql_search_columns for a shared column"))
+}
+
+func pathTitle(path relate.Path) string {
+	title := counted(len(path), "join") + ", " + path.Confidence().String() + " confidence"
+	if parent := path.SharedParent(); parent != nil {
+		title += "; pairs all rows that share a row of " + nameOf(parent)
+	}
+	return title
+}
+
+// commented adds to each JOIN line what it rests on.
+func commented(path relate.Path, clauses []string) []string {
+	for i, step := range path {
+		clauses[i+1] += " -- " + plain.Terminal(stepRemark(step))
+	}
+	return clauses
+}
+
+func stepRemark(step relate.Step) string {
+	if step.FindsMany() {
+		return "to many; " + step.Reason()
+	}
+	return "to one; " + step.Reason()
+}
+
+func addJoinsAround(d *page.Document, r *engine.Relationships) {
+	d.Table("Joins after "+plain.Markdown(r.Paths[0].Clauses(r.Catalog)[0]), []string{"Join", "Confidence", "Why"}, len(r.Paths), func(i int) []string {
+		path := r.Paths[i]
+		return []string{page.Code(strings.Join(path.Clauses(r.Catalog)[1:], " ")), path.Confidence().String(), plain.Markdown(stepRemark(path[len(path)-1]))}
+	})
+}
