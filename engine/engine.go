@@ -51,6 +51,7 @@ func (e *Engine) Databases() []config.Database { return e.cfg.Databases }
 
 // Close closes every connection.
 func (e *Engine) Close() error {
+	e.stopDescriptions()
 	e.mu.Lock()
 	defer e.mu.Unlock()
 	var errs []error
@@ -66,7 +67,6 @@ func (e *Engine) Close() error {
 }
 
 func (db *database) close() error {
-	db.owners.close()
 	db.cache.Close()
 	return db.backend.Close()
 }

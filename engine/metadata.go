@@ -3,6 +3,7 @@ package engine
 import (
 	"cmp"
 	"context"
+	"maps"
 	"slices"
 	"strings"
 	"sync"
@@ -53,11 +54,17 @@ func (e *Engine) ownerDescriptions(db *database) *ownerDescriptions {
 	return d
 }
 
-func (d *ownerDescriptions) close() {
-	d.once.Do(func() {})
-	for _, cache := range []*catalog.Cache{d.all, d.perTable} {
-		if cache != nil {
-			cache.Close()
+// stopDescriptions ends the owner's queries that are under way. They take the engine's lock, so it must not be held.
+func (e *Engine) stopDescriptions() {
+	e.mu.Lock()
+	open := slices.Collect(maps.Values(e.databases))
+	e.mu.Unlock()
+	for _, db := range open {
+		d := e.ownerDescriptions(db)
+		for _, cache := range []*catalog.Cache{d.all, d.perTable} {
+			if cache != nil {
+				cache.Close()
+			}
 		}
 	}
 }

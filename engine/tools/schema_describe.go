@@ -188,7 +188,9 @@ func profileFacts(p *engine.TableProfile) []string {
 		}
 	}
 	const shown = 10
-	fact("Refers to", joined(p.Outbound, func(k engine.OwnedKey) string { return plain.Markdown(k.Target.String()) + " by " + columnList(k.Columns) }))
+	fact("Refers to", joined(p.Outbound, func(k engine.OwnedKey) string {
+		return plain.Markdown(k.Target.String()) + " by " + columnList(k.Columns)
+	}))
 	fact("Referred to by "+counted(len(p.Inbound), "foreign key"),
 		joined(p.Inbound[:min(len(p.Inbound), shown)], func(k engine.OwnedKey) string { return nameOf(k.Table) })+when(len(p.Inbound) > shown, ", …"))
 	column := func(c *catalog.Column) string { return quotedName(c.Name) }

@@ -46,7 +46,9 @@ func addIndexes(d *page.Document, title string, o *catalog.Object) {
 		x := o.Indexes[i]
 		kind := phrases(", ", when(x.Primary, "primary key"), when(x.Unique && !x.Primary, "unique"+when(x.Constraint, " constraint")),
 			x.Kind, when(x.Disabled, "disabled"))
-		keys := joined(x.Keys, func(k catalog.IndexKey) string { return quotedName(k.Column) + when(k.Descending, " DESC") + when(!k.Descending, " ASC") })
+		keys := joined(x.Keys, func(k catalog.IndexKey) string {
+			return quotedName(k.Column) + when(k.Descending, " DESC") + when(!k.Descending, " ASC")
+		})
 		return []string{quotedName(x.Name), kind, keys, joined(x.Includes, quotedName), page.Code(x.Filter)}
 	})
 }
