@@ -129,10 +129,15 @@ func guarded(ctx context.Context, spec Spec, caller Caller, work func(context.Co
 	if err == nil {
 		err = reply.fit(caller.InlineBytes, spec.Writes)
 	}
-	if err != nil {
-		return Reply{Database: reply.Database, Level: reply.Level}, fitError(err, caller.InlineBytes)
+	if err == nil {
+		return reply, nil
 	}
-	return reply, nil
+	coded, level := fitError(err, caller.InlineBytes), slog.LevelInfo
+	if coded.Code == fault.CannotConnect {
+		level = slog.LevelError
+	}
+	slog.Log(ctx, level, "call failed", "tool", spec.Name, "database", reply.Database, "error", coded.Error())
+	return Reply{Database: reply.Database, Level: reply.Level}, coded
 }
 
 func (t *Tool) offered(cfg *config.Config) error {
