@@ -55,6 +55,9 @@ func (e *Engine) Fetch(ctx context.Context, request Request, delivery Delivery) 
 	if rows.Report, err = prepared.Run(ctx, &rows.collector); err != nil {
 		return nil, err
 	}
+	if rows.Rules == "" && prepared.rules != nil {
+		rows.Rules = prepared.rules.Digest()
+	}
 	if rows.Table = &rows.collector.Table; rows.collector.Draft != nil {
 		err = rows.commit()
 	}

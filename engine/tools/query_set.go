@@ -4,6 +4,8 @@ func querySet() []*Tool {
 	return []*Tool{
 		validateQueryTool(),
 		executeQueryTool(),
+		previewDataTool(),
+		profileColumnTool(),
 		getResultTool(),
 		readResultChunkTool(),
 	}
