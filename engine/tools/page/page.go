@@ -137,7 +137,7 @@ func (d *Document) Page(from Cursor, maxItems, maxBytes int) (Page, error) {
 			item = item[min(p.Next.Byte, len(item)):]
 			if room := maxBytes - text.Len() - len(opening) - len(s.foot) - 1; len(item) > room {
 				p.More = true
-				if text.Len() > 0 && (room < maxBytes/4 || len(s.head)+len(item)+len(s.foot) < maxBytes) {
+				if text.Len() > 0 && (room < max(maxBytes/4, leastPiece) || len(s.head)+len(item)+len(s.foot) < maxBytes) {
 					break
 				}
 				piece := cut(item, max(room, leastPiece))

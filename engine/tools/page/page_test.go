@@ -13,7 +13,7 @@ import (
 func TestPagesFitAndLoseNothing(t *testing.T) {
 	rapid.Check(t, func(t *rapid.T) {
 		items := rapid.SliceOf(rapid.StringMatching(`(a{0,90}é{0,200}\n){1,4}`)).Draw(t, "items")
-		maxItems, maxBytes := rapid.IntRange(0, 5).Draw(t, "items"), rapid.IntRange(100, 900).Draw(t, "bytes")
+		maxItems, maxBytes := rapid.IntRange(0, 5).Draw(t, "maxItems"), rapid.IntRange(100, 900).Draw(t, "bytes")
 		var d Document
 		d.Items("", len(items), func(i int) string { return items[i] })
 		var whole, cursor string
