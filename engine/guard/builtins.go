@@ -47,7 +47,7 @@ STNUMINTERIORRING STNUMPOINTS STOVERLAPS STPOINTN STPOINTONSURFACE STRELATE STST
 STWITHIN PATHNAME GETFILENAMESPACEPATH`)
 
 	// planTraceFlags change only how the optimizer plans the one query.
-	planTraceFlags = words(`2301 2312 2335 2340 2389 2390 2453 4136 4137 4138 4139 4199 8649 8690 9130 9471 9476 9481`)
+	planTraceFlags = words(`2301 2312 2335 2340 2389 2390 2453 4136 4137 4138 4139 4199 8649 8690 8726 8727 9130 9471 9476 9481`)
 )
 
 // scalarFunctionNames are the functions of the language, up to SQL Server 2025, that change nothing outside the query.

@@ -20,8 +20,8 @@ func (c *checker) call(call *tsql.Call) {
 	case len(call.Name) > 1:
 		c.calls = append(c.calls, qualifiedCall{call.Span, call.Name})
 	case call.ODBC && odbcFunctions().has(name), scalarFunctions().has(name):
-	case forbidden(name) != "":
-		c.refuse(call, fault.NotAllowed, forbiddenFormat, name, forbidden(name))
+	case forbiddenBuiltin(name) != "":
+		c.refuse(call, fault.NotAllowed, forbiddenFormat, name, forbiddenBuiltin(name))
 	case !c.stored:
 		c.refuse(call, fault.SQL, "%.128s is not a built-in function of T-SQL. %s", name, functionAdvice(name))
 	}
@@ -71,7 +71,7 @@ func (q qualifiedCall) isMethod(sources wordSet) bool {
 		return false
 	}
 	// An alias that is spelled like a database must not hide a function in that database's usual schema.
-	if column := fold(q.parts[n-2]); column == "" || column == "dbo" || column == "sys" {
+	if column := q.parts[n-2]; column == "" || fold(column) == "dbo" || fold(column) == "sys" {
 		return false
 	}
 	return sources.has(strings.ToUpper(q.parts[n-3]))

@@ -41,3 +41,13 @@ func TestSamples(t *testing.T) {
 		}
 	}
 }
+
+// accepted returns the samples that only read.
+func accepted(t testing.TB) (queries []string) {
+	for _, s := range samples(t) {
+		if s.Accept {
+			queries = append(queries, s.SQL)
+		}
+	}
+	return queries
+}

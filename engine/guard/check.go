@@ -46,6 +46,9 @@ func (c *checker) refuse(node tsql.Node, code fault.Code, format string, args ..
 
 // visit is the allow-list: a kind of node that it does not name is refused.
 func (c *checker) visit(node tsql.Node) bool {
+	if c.err != nil {
+		return false
+	}
 	switch n := node.(type) {
 	case *tsql.ColumnRef, *tsql.Literal, *tsql.Variable, *tsql.Star, *tsql.Keyword, *tsql.Unary, *tsql.Binary, *tsql.Cast,
 		*tsql.Case, *tsql.Subquery, *tsql.Collate, *tsql.AtTimeZone, *tsql.Grouping, *tsql.Compare, *tsql.Quantified,
@@ -78,7 +81,7 @@ func (c *checker) visit(node tsql.Node) bool {
 	default:
 		c.refuse(n, fault.NotAllowed, "This part of the query is not known to only read. Leave it out.")
 	}
-	return c.err == nil
+	return true
 }
 
 func (c *checker) source(source tsql.Source) {
@@ -112,10 +115,10 @@ func (c *checker) source(source tsql.Source) {
 }
 
 func (c *checker) table(table *tsql.Table) {
-	if c.stored && strings.HasPrefix(c.text[table.Start:], "@") { // a function's parameter
+	if c.stored && table.Variable { // a function's parameter
 		return
 	}
-	if name := fold(table.Name.Object); strings.HasPrefix(name, "#") || strings.HasPrefix(name, "@") {
+	if name := table.Name.Object; table.Variable || strings.HasPrefix(name, "#") || strings.HasPrefix(name, "＃") {
 		c.refuse(table, fault.NotAllowed, "Temporary tables and table variables are not allowed. Use a CTE, or list rows with VALUES.")
 	}
 	c.object(table.Name)

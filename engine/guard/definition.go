@@ -11,9 +11,8 @@ import (
 // of the objects that it may read or call. It refuses a text that reaches another server, calls a forbidden system
 // function, runs a procedure or takes blocking locks. The error does not name the object, and has no line.
 func CheckDefinition(text string) ([]tsql.Name, error) {
-	c := &checker{text: text, stored: true}
+	c := &checker{stored: true}
 	if definition, err := tsql.ParseDefinition(text); err == nil {
-		c.text = definition.Text
 		tsql.Walk(definition, c.visit)
 	} else {
 		c.scan(codeTokens(text))
@@ -50,9 +49,13 @@ func (c *checker) scanName(run nameRun, called bool) {
 	switch {
 	case called && len(run.parts) > 1:
 		c.calls = append(c.calls, qualifiedCall{run.Span, run.parts})
-	case called && forbiddenFunction(name) != "":
-		c.function(name)
-	case run.isSource && !(called && rowsetFunctions().has(strings.ToUpper(name.Object))):
+	case called && run.isSource:
+		if !rowsetFunctions().has(strings.ToUpper(name.Object)) {
+			c.function(name)
+		}
+	case called && forbiddenBuiltin(name.Object) != "":
+		c.refuse(name, fault.NotAllowed, forbiddenFormat, name, forbiddenBuiltin(name.Object))
+	case run.isSource:
 		c.object(name)
 	}
 	if run.isSource || len(run.parts) == 1 { // any plain name may be an alias

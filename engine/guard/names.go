@@ -30,9 +30,9 @@ func codeTokens(text string) []tsql.Token {
 	})
 }
 
-// isBlank reports whether a text is of the odd white space that the server skips and the strict lexer refuses.
+// isBlank reports whether a text has only invisible characters, which the server may skip and the strict lexer refuses.
 func isBlank(text string) bool {
-	return !strings.ContainsFunc(text, func(r rune) bool { return unicode.IsGraphic(r) && !unicode.IsSpace(r) })
+	return !strings.ContainsFunc(text, unicode.IsGraphic)
 }
 
 // isAt reports whether there is a token at an index, and it is one of the words or symbols.
@@ -56,8 +56,11 @@ func nameRuns(tokens []tsql.Token) iter.Seq[nameRun] {
 				inFrom = trackFrom(inFrom, tokens, i)
 				continue
 			}
-			run := readName(tokens, i)
-			run.isSource = inFrom[len(inFrom)-1] && startsSource(tokens, i) || isTableArgument(tokens, i)
+			run, first := readName(tokens, i), i
+			for isAt(tokens, first-1, ".") { // as in FROM ..t
+				first--
+			}
+			run.isSource = inFrom[len(inFrom)-1] && startsSource(tokens, first) || isTableArgument(tokens, first)
 			if !yield(run) {
 				return
 			}

@@ -64,6 +64,7 @@ type Query struct {
 	OrderBy       []*OrderItem
 	OrderBySpan   Span // from ORDER to the end of the last item
 	Offset, Fetch Expr
+	Approximate   bool // FETCH APPROXIMATE, which has no OFFSET in the text and an Offset of 0 here
 	For           *For
 	Options       []*Hint
 	OptionsSpan   Span // from OPTION to its closing parenthesis

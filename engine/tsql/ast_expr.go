@@ -35,6 +35,7 @@ type Variable struct {
 }
 
 // ColumnRef is a dotted name in an expression. Only the binder can tell "t.c" from "c.Property".
+// A part that was left out is empty. IDENTITYCOL, ROWGUIDCOL and the words that start with $ are parts too.
 type ColumnRef struct {
 	Span
 	Parts []string
@@ -47,7 +48,7 @@ type Star struct {
 }
 
 // Keyword is an argument that is not a value, in upper case: a date part as written ("DD"), DEFAULT,
-// LEADING, TRAILING or BOTH.
+// LEADING, TRAILING or BOTH, or a mode such as ARRAY in ISJSON and CHANGES in CHANGETABLE.
 type Keyword struct {
 	Span
 	Word string
@@ -72,7 +73,8 @@ type Binary struct {
 // {fn NAME(...)}. With more parts it is a user's function or, as only the binder can tell, a method of a column.
 //
 // Special forms become plain arguments: TRIM(side chars FROM x) has the arguments x, chars and the Keyword side,
-// as far as they are given; JSON_OBJECT has keys and values in turn; a column list in CONTAINS is a *Grouping.
+// as far as they are given; JSON_OBJECT has keys and values in turn; a column list in CONTAINS is a *Grouping;
+// MATCH has no arguments, and its pattern, which names only aliases, as its one option.
 type Call struct {
 	Span
 	Name     []string

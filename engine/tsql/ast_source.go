@@ -12,9 +12,10 @@ type Alias struct {
 	Columns []string
 }
 
-// Table is a table, view, synonym or CTE, or (with a name that starts with @ or #) a table variable or temporary table.
+// Table is a table, view, synonym or CTE, a temporary table (its name starts with #) or a table variable.
 type Table struct {
 	Span
+	Variable   bool // the name, which keeps its @, is a variable's; [@Name] in brackets is an ordinary table
 	Name       Name
 	Alias      Alias
 	SystemTime *SystemTime
@@ -51,10 +52,11 @@ type TableFunction struct {
 // WithColumn is one column in the WITH clause of a rowset function.
 type WithColumn struct {
 	Span
-	Name   string
-	Type   *TypeName
-	Path   string
-	AsJSON bool
+	Name      string
+	Type      *TypeName
+	Path      string
+	AsJSON    bool
+	Collation string
 }
 
 // Nodes is "x.nodes('path') AS t(c)".
@@ -68,8 +70,9 @@ type Nodes struct {
 // Derived is a subquery in FROM.
 type Derived struct {
 	Span
-	Query *Query
-	Alias Alias
+	Query   *Query
+	Alias   Alias
+	ForPath bool // it takes part in a graph's SHORTEST_PATH; a table has the hint "FOR PATH" instead
 }
 
 // Values is "(VALUES (...), (...)) AS t(a, b)".

@@ -6,11 +6,13 @@ import (
 	"sqltoai/engine/fault"
 )
 
+const quotedBuiltin = "Write a built-in function without quotes, and a user's function with its schema."
+
 // builtin reads a call of a function with one name part. Which names exist is for the guard to say.
 func (p *parser) builtin() Expr {
 	token := p.next()
 	if token.Kind == QuotedToken {
-		p.fail(token.Start, fault.SQL, "Write a built-in function without quotes, and a user's function with its schema.")
+		p.fail(token.Start, fault.SQL, quotedBuiltin)
 	}
 	name := strings.ToUpper(token.Text)
 	switch name {
@@ -182,7 +184,10 @@ func (p *parser) jsonArguments(call *Call) {
 	}
 	if p.accept("RETURNING") {
 		typ := p.typeName()
-		call.Options = append(call.Options, "RETURNING "+strings.ToUpper(p.text[typ.Start:typ.End]))
+		if len(typ.Args) > 0 {
+			typ.Name += "(" + strings.Join(typ.Args, ",") + ")"
+		}
+		call.Options = append(call.Options, "RETURNING "+strings.ToUpper(typ.Name))
 	}
 }
 

@@ -57,8 +57,8 @@ func describeChoices(choices []string) string {
 func (p *parser) advice() string {
 	for back := 0; back >= -3; back-- {
 		token, next := p.peek(back), p.peek(back+1)
-		if token.Kind == QuotedToken || token.Kind == StringToken {
-			continue
+		if back == -1 && next.Kind == StringToken && (token.Is("DATE") || token.Is("TIMESTAMP")) {
+			return "Write a date as a plain string, such as '20250131', or CAST('2025-01-31' AS date)."
 		}
 		word := strings.ToUpper(token.Text)
 		if advice := habit(word + " " + strings.ToUpper(next.Text)); advice != "" {

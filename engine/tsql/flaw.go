@@ -69,7 +69,7 @@ func strayProblem(r rune) string {
 		return fmt.Sprintf("Expected a number right after %c. Write a name that starts with it in [brackets].", r)
 	case unicode.Is(unicode.Quotation_Mark, r):
 		return fmt.Sprintf("%#U is a typographic quote. Write a string in straight quotes: 'text'.", r)
-	case unicode.IsSpace(r) || !unicode.IsGraphic(r) || r <= 0xFFFF && !isPlainlyVisible(r):
+	case !unicode.IsGraphic(r) || r <= 0xFFFF && !isPlainlyVisible(r):
 		return fmt.Sprintf("The invisible character %U stands here. Replace it with a plain space.", r)
 	}
 	return fmt.Sprintf("Unexpected character %#U. Write a name that holds it in [brackets].", r)

@@ -17,6 +17,12 @@ func scan(text string, withComments bool) []Token {
 		if c := text[at]; c == ' ' || c >= '\t' && c <= '\r' {
 			at++
 			continue
+		} else if c >= utf8.RuneSelf {
+			// The server skips the no-break space and its kin too, which come along with text from web pages.
+			if r, size := utf8.DecodeRuneInString(text[at:]); unicode.IsSpace(r) {
+				at += size
+				continue
+			}
 		}
 		tokens = append(tokens, Token{})
 		token := &tokens[len(tokens)-1]
@@ -55,7 +61,7 @@ func (t *Token) scan(s string) int {
 		return t.scanLineComment(s)
 	case first == '/' && second == '*':
 		return t.scanBlockComment(s)
-	case first == '$' && isPseudoColumn(s[:wordLength(s)]):
+	case first == '$' && startsWithPseudoColumn(s):
 		t.Kind = WordToken
 		return wordLength(s)
 	case isCurrencySign(first) && startsNumber(s[size:]):

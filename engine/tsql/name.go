@@ -9,8 +9,18 @@ import (
 
 const maxNameLength = 128 // characters, as in SQL Server
 
-// ParseName reads the name of an object, of one to four parts.
-func ParseName(text string) (Name, error) { return parse(text, (*parser).objectName) }
+// ParseName reads the name of an object, of one to four parts. Where the whole text is a name,
+// a reserved word can mean nothing else, so dbo.Order needs no brackets here.
+func ParseName(text string) (Name, error) {
+	return parse(text, func(p *parser) Name {
+		for i := range p.tokens {
+			if token := &p.tokens[i]; token.Kind == ReservedToken {
+				token.Kind, token.key = WordToken, ""
+			}
+		}
+		return p.objectName()
+	})
+}
 
 // NameOf returns the name whose last parts are given. Of more than four, the first ones are left out.
 func NameOf(span Span, parts []string) Name {

@@ -252,6 +252,7 @@ func (p *parser) groupingItem() Expr {
 		kind = "GROUPING SETS"
 	case p.at("ROLLUP", "("), p.at("CUBE", "("):
 		kind = p.acceptAny("ROLLUP", "CUBE")
+	case p.at("(", "ROLLUP", "("), p.at("(", "CUBE", "("):
 	case !p.tok.holdsComma || p.tok.holdsQuery:
 		return p.scalar()
 	}
@@ -271,15 +272,19 @@ func (p *parser) orderBy() []*OrderItem {
 }
 
 func (p *parser) offsetFetch(query *Query) {
-	if !p.accept("OFFSET") {
+	switch start := p.tok.Start; {
+	case p.accept("FETCH", "APPROXIMATE"), p.accept("FETCH", "APPROX"):
+		query.Approximate, query.Offset = true, &Literal{Span{start, start}, IntegerLiteral, "0"}
+	case p.accept("OFFSET"):
+		query.Offset = p.scalar()
+		if p.expectAny("ROWS", "ROW"); !p.accept("FETCH") {
+			return
+		}
+	default:
 		return
 	}
-	query.Offset = p.scalar()
+	p.expectAny("NEXT", "FIRST")
+	query.Fetch = p.scalar()
 	p.expectAny("ROWS", "ROW")
-	if p.accept("FETCH") {
-		p.expectAny("NEXT", "FIRST")
-		query.Fetch = p.scalar()
-		p.expectAny("ROWS", "ROW")
-		p.expect("ONLY")
-	}
+	p.expect("ONLY")
 }

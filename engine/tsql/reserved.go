@@ -58,8 +58,10 @@ func reservedWord(word string) (upper string, plain bool) {
 	return reserved()[string(letters[:n])], n == len(word)
 }
 
-// isPseudoColumn lists the words that start with $. Before any other word the server may read $ as an amount of money.
-func isPseudoColumn(word string) bool {
+// startsWithPseudoColumn knows the words that start with $. Before any other, the server may read $ as an amount of money.
+func startsWithPseudoColumn(s string) bool {
+	const enough = len("$PARTITION") + utf8.UTFMax // looking no further keeps a long run of $ linear
+	word := s[:wordLength(s[:min(len(s), enough)])]
 	return isOneOf(word, "$IDENTITY", "$ROWGUID", "$PARTITION", "$ACTION", "$NODE_ID", "$EDGE_ID", "$FROM_ID", "$TO_ID")
 }
 

@@ -62,8 +62,9 @@ func (p *parser) rowsetFunction() *TableFunction {
 }
 
 func (p *parser) tableArgument() *Table {
+	isVariable := p.tok.Kind == VariableToken
 	name := p.tableName()
-	return &Table{Span: name.Span, Name: name}
+	return &Table{Span: name.Span, Variable: isVariable, Name: name}
 }
 
 // fullTextArguments reads the columns to search and what follows them. LANGUAGE x is kept as x.
@@ -137,13 +138,12 @@ func (p *parser) withColumn() *WithColumn {
 	column.Name = p.identifier()
 	column.Type = p.typeName()
 	if p.accept("COLLATE") {
-		p.identifier()
+		column.Collation = p.identifier()
 	}
 	if p.tok.Kind == StringToken {
 		column.Path = p.stringValue()
 	}
 	column.AsJSON = p.accept("AS", "JSON")
-	_ = p.accept("NULL") || p.accept("NOT", "NULL")
 	column.Span = p.from(column.Start)
 	return column
 }

@@ -105,7 +105,7 @@ func (p *parser) refuseOtherStatement() {
 // declaration reads "@name [AS] type [= value]".
 func (p *parser) declaration() *Assignment {
 	start := p.tok.Start
-	if p.tok.IsName() && !p.peek(1).IsName() && p.peek(1).Is("CURSOR") {
+	if p.tok.IsName() && (p.peek(1).Is("CURSOR") || p.peek(2).Is("CURSOR")) {
 		p.fail(start, fault.NotAllowed, "A cursor is not allowed. Send its SELECT alone.")
 	}
 	declared := &Assignment{Name: p.variable().Name}

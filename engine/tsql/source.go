@@ -125,7 +125,9 @@ func (p *parser) simpleSource() Source {
 		p.expect(".", "NODES")
 		return p.nodes(target)
 	case p.tok.Kind == VariableToken:
-		return p.table(p.tableName())
+		table := p.table(p.tableName())
+		table.Variable = true
+		return table
 	case p.atRowsetFunction():
 		return p.rowsetFunction()
 	case !p.tok.IsName() && !p.at("."):
@@ -145,10 +147,11 @@ func (p *parser) parenthesizedSource() Source {
 		alias := p.aliasColumns(p.requiredAlias())
 		return &Values{p.from(start), rows, alias}
 	case p.tok.holdsQuery || startsStatement(p.peek(1)):
-		query := p.subquery()
-		p.accept("FOR", "PATH")
-		alias := p.aliasColumns(p.requiredAlias())
-		return &Derived{p.from(start), query, alias}
+		derived := &Derived{Query: p.subquery()}
+		derived.ForPath = p.accept("FOR", "PATH")
+		derived.Alias = p.aliasColumns(p.requiredAlias())
+		derived.Span = p.from(start)
+		return derived
 	}
 	return enclosed(p, (*parser).source)
 }
@@ -157,17 +160,18 @@ func (p *parser) parenthesizedSource() Source {
 func (p *parser) namedSource() Source {
 	start := p.tok.Start
 	parts := p.nameParts()
-	if !p.at("(") || p.tok.holdsQuery || p.atBareHints() {
+	if !p.at("(") || p.at("(", "SELECT") || p.atBareHints() {
 		return p.table(p.nameFrom(start, parts))
 	}
 	last := len(parts) - 1
 	if last > 0 && isOneOf(parts[last], "NODES") && p.peek(1).Kind == StringToken && p.peek(2).Is(")") {
 		return p.nodes(&ColumnRef{Span{start, p.peek(-3).End}, parts[:last]})
 	}
-	if last == 0 && isRowsetFunction(strings.ToUpper(parts[0])) {
-		p.fail(start, fault.SQL, "Write a built-in function without quotes, and a user's function with its schema.")
+	name := p.nameFrom(start, parts)
+	if name.Schema == "" && name.Database == "" && isRowsetFunction(strings.ToUpper(name.Object)) {
+		p.fail(start, fault.SQL, quotedBuiltin)
 	}
-	return p.tableFunction(p.nameFrom(start, parts))
+	return p.tableFunction(name)
 }
 
 // tableName reads the name of a table, which may be a table variable.

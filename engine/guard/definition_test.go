@@ -1,0 +1,75 @@
+package guard
+
+import (
+	"fmt"
+	"slices"
+	"strings"
+	"testing"
+
+	"sqltoai/engine/fault"
+	"sqltoai/engine/tsql"
+)
+
+// inFunction puts a query in a module that is outside the grammar, and so is checked by its tokens.
+func inFunction(sql string) string {
+	return "CREATE FUNCTION f() RETURNS @r TABLE (a int) WITH EXECUTE AS OWNER AS BEGIN INSERT @r " + sql + "\nRETURN END"
+}
+
+func TestTokensMissNoObjectOfTheTree(t *testing.T) {
+	queries := accepted(t)
+	for sql := range objectCases {
+		queries = append(queries, sql)
+	}
+	for _, sql := range queries {
+		query, _ := Check(sql)
+		scanned, err := CheckDefinition(inFunction(sql))
+		if err != nil {
+			t.Errorf("%s: %v", sql, err)
+		}
+		for _, want := range query.Objects() {
+			same := func(n tsql.Name) bool { return n.String() == want.String() }
+			if !slices.ContainsFunc(scanned, same) || !slices.ContainsFunc(Names(sql), same) {
+				t.Errorf("%s: %v is missing from %v or %v", sql, want, scanned, Names(sql))
+			}
+		}
+	}
+}
+
+func TestDefinitionNames(t *testing.T) {
+	for text, want := range map[string]string{
+		"CREATE VIEW dbo.v AS SELECT strftime('%Y', a), dbo.g(b) FROM Erp.dbo.t":           "[Erp.dbo.t dbo.g]",
+		"CREATE FUNCTION f(@t dbo.List READONLY) RETURNS TABLE RETURN SELECT * FROM @t, u": "[u]",
+		"CREATE VIEW v AS SELECT a FROM t WHERE a IN u LIMIT 1":                            "[t u]",
+		"([Pay].[dbo].[Rate]([Id])*(2))":                                                   "[Pay.dbo.Rate]",
+		inFunction("SELECT x.a, 1FROM\x01Pay.dbo.t x, u ORDER BY x.a, x.b -- FROM w"):      "[Pay.dbo.t u]",
+	} {
+		if names, err := CheckDefinition(text); err != nil || fmt.Sprint(names) != want {
+			t.Errorf("%s: got %v, %v", text, names, err)
+		}
+	}
+}
+
+func TestDefinitionRefusals(t *testing.T) {
+	for body, says := range map[string]string{
+		"SELECT * FROM OpenQuery(far, 'DELETE t')":       "OPENQUERY",
+		"SELECT 1FROM OPENROWSET(BULK 'f', SINGLE_BLOB)": "OPENROWSET",
+		"SELECT * FROM t, far.Erp.dbo.t":                 "linked server",
+		"SELECT * FROM t WITH (UPDLOCK)":                 "block other sessions",
+		"SELECT AI_GENERATE_EMBEDDINGS(a USE MODEL m)":   "another service",
+		"SELECT 1 EXEC @procedure":                       "runs a procedure",
+		"SELECT 1 --\r FROM Pay.dbo.t":                   "cannot be checked",
+	} {
+		for _, text := range []string{"CREATE VIEW v AS " + body, inFunction(body)} {
+			if _, err := CheckDefinition(text); !fault.Is(err, fault.NotAllowed) || !strings.Contains(err.Error(), says) || fault.From(err).Line != 0 {
+				t.Errorf("%s: %v", text, err)
+			}
+		}
+	}
+}
+
+func TestNames(t *testing.T) {
+	const text = "CREATE PROC p AS UPDATE [a b] . /* x */ t SET c = 'd' FROM Erp..u EXEC p @e -- f"
+	if got := fmt.Sprint(Names(text)); got != "[p [a b].t c Erp..u]" {
+		t.Error(got)
+	}
+}
