@@ -1,6 +1,7 @@
 package tsql
 
 import (
+	"slices"
 	"strings"
 	"unicode"
 	"unicode/utf8"
@@ -8,36 +9,53 @@ import (
 
 const byteOrderMark = "\uFEFF"
 
-// scan reads the text once, from left to right. Each scan function below is given the rest of the text,
-// sets the kind of the token that starts it, and returns that token's length.
-func scan(text string, withComments bool) []Token {
-	const usualBytesPerToken, mostTokensAhead = 3, 4096
-	tokens := make([]Token, 0, min(len(text)/usualBytesPerToken+4, mostTokensAhead))
-	for at := len(text) - len(strings.TrimPrefix(text, byteOrderMark)); at < len(text); {
-		if c := text[at]; c == ' ' || c >= '\t' && c <= '\r' {
-			at++
+// scan reads the text from left to right. It uses the buffer if that can hold the tokens and one more,
+// and else counts them first: growing a slice would take five times the memory.
+func scan(buffer []Token, text string, withComments bool) []Token {
+	tokens := buffer[:0]
+	var token Token
+	for at := len(text) - len(strings.TrimPrefix(text, byteOrderMark)); token.read(text, at); at = token.End {
+		if token.Kind == CommentToken && !withComments {
 			continue
-		} else if c >= utf8.RuneSelf {
-			// The server skips the no-break space and its kin too, which come along with text from web pages.
-			if r, size := utf8.DecodeRuneInString(text[at:]); unicode.IsSpace(r) {
-				at += size
-				continue
-			}
 		}
-		tokens = append(tokens, Token{})
-		token := &tokens[len(tokens)-1]
-		end := at + token.scan(text[at:])
-		token.Span, token.Text = Span{at, end}, text[at:end]
-		if token.flaw != noFlaw {
-			token.Kind = BadToken
-		} else if token.Kind == CommentToken && !withComments {
-			tokens = tokens[:len(tokens)-1]
+		if len(tokens)+1 >= cap(tokens) {
+			tokens = slices.Grow(tokens, countTokens(text, at)+1)
 		}
-		at = end
+		tokens = append(tokens, token)
 	}
 	return tokens
 }
 
+func countTokens(text string, at int) (count int) {
+	for token := (Token{}); token.read(text, at); at = token.End {
+		count++
+	}
+	return count
+}
+
+// read makes t the first token from an offset on, and reports whether there is one.
+func (t *Token) read(text string, at int) bool {
+	for at < len(text) && (text[at] == ' ' || text[at] >= '\t' && text[at] <= '\r') {
+		at++
+	}
+	if byteAt(text, at) >= utf8.RuneSelf {
+		// The server skips the no-break space and its kin too, which come along with text from web pages.
+		at = len(text) - len(strings.TrimLeftFunc(text[at:], unicode.IsSpace))
+	}
+	if at == len(text) {
+		return false
+	}
+	*t = Token{}
+	end := at + t.scan(text[at:])
+	t.Span, t.Text = Span{at, end}, text[at:end]
+	if t.flaw != noFlaw {
+		t.Kind = BadToken
+	}
+	return true
+}
+
+// scan, like each method that it calls, is given the rest of the text. It sets the kind of the token
+// that starts there and returns its length.
 func (t *Token) scan(s string) int {
 	first, size := utf8.DecodeRuneInString(s)
 	second := byteAt(s, 1)
@@ -196,6 +214,8 @@ func byteAt(s string, i int) byte {
 
 func isDigit(c byte) bool { return c >= '0' && c <= '9' }
 
+func isASCIILetter(r rune) bool { return r|lowerCaseBit >= 'a' && r|lowerCaseBit <= 'z' }
+
 func startsNumber(s string) bool {
 	return isDigit(byteAt(s, 0)) || byteAt(s, 0) == '.' && isDigit(byteAt(s, 1))
 }
@@ -218,12 +238,12 @@ func decimalLength(s string) int {
 
 // isCurrencySign lists the signs that SQL Server's manual gives for money constants.
 func isCurrencySign(r rune) bool {
-	return r >= '₠' && r <= '₱' || strings.ContainsRune("$¢£¤¥৲৳฿៛﷼﹩＄￠￡￥￦", r)
+	return r == '$' || r >= utf8.RuneSelf && (r >= '₠' && r <= '₱' || strings.ContainsRune("¢£¤¥৲৳฿៛﷼﹩＄￠￡￥￦", r))
 }
 
 func wordLength(s string) int {
 	for i, r := range s {
-		if !continuesWord(r) {
+		if !isASCIILetter(r) && !continuesWord(r) {
 			return i
 		}
 	}
@@ -232,7 +252,7 @@ func wordLength(s string) int {
 
 func startsWord(r rune) bool {
 	if r < utf8.RuneSelf {
-		return r|lowerCaseBit >= 'a' && r|lowerCaseBit <= 'z' || r == '_' || r == '#'
+		return isASCIILetter(r) || r == '_' || r == '#'
 	}
 	return unicode.IsLetter(r) && isPlainlyVisible(r)
 }

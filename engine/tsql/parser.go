@@ -2,6 +2,7 @@ package tsql
 
 import (
 	"strings"
+	"sync"
 
 	"sqltoai/engine/fault"
 )
@@ -27,10 +28,17 @@ type parser struct {
 // failure carries an error up to parse.
 type failure struct{ err *fault.Error }
 
-// parse runs one rule of the grammar, which must use up the text.
+type tokenBuffer [1024]Token
+
+// tokenBuffers hold the tokens of texts of the usual size, which would else be most of what a parse allocates.
+var tokenBuffers = sync.Pool{New: func() any { return new(tokenBuffer) }}
+
+// parse runs one rule of the grammar, which must use up the text. Its result must not point to the tokens.
 func parse[T any](text string, rule func(*parser) T) (result T, err error) {
 	text = strings.TrimPrefix(text, byteOrderMark)
-	tokens, err := StrictTokens(text)
+	buffer := tokenBuffers.Get().(*tokenBuffer)
+	defer tokenBuffers.Put(buffer)
+	tokens, err := strictTokens(buffer[:], text)
 	if err != nil {
 		return result, err
 	}

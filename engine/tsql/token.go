@@ -62,18 +62,20 @@ func (t *Token) Value() string {
 }
 
 // Tokens splits any text, however broken, into tokens and comments. Only white space lies between them.
-func Tokens(text string) []Token { return scan(text, true) }
+func Tokens(text string) []Token { return scan(nil, text, true) }
 
 // StrictTokens returns the tokens of a text without its comments. It refuses a text over MaxLength,
 // and one that SQL Server would not split, or might split otherwise.
-func StrictTokens(text string) ([]Token, error) {
+func StrictTokens(text string) ([]Token, error) { return strictTokens(nil, text) }
+
+func strictTokens(buffer []Token, text string) ([]Token, error) {
 	if len(text) > MaxLength {
 		return nil, fault.New(fault.OverLimit, "The SQL is %d bytes long, and the limit is 1 MiB. Send a shorter text.", len(text))
 	}
 	if err := checkEncoding(text); err != nil {
 		return nil, err
 	}
-	tokens := scan(text, false)
+	tokens := scan(buffer, text, false)
 	for i := range tokens {
 		if token := &tokens[i]; token.Kind == BadToken {
 			return nil, ErrorAt(text, token.Start, fault.SQL, "%s", token.problem())
