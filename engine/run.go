@@ -100,7 +100,7 @@ func (q *inspected) report(outputs []privacy.Output) Report {
 	report := Report{Database: q.db.Name, Level: q.db.Level, Reached: q.reach.databases, Masked: q.checked != nil}
 	report.ServerWide = q.reach.serverWide
 	if q.rules != nil {
-		report.Rules = ""
+		report.Rules = q.rules.Digest()
 	}
 	var withheld, unknown []string
 	for i := range outputs {

@@ -31,7 +31,7 @@ type subject struct {
 }
 
 func subjectOf(table *catalog.Object, company, base string) subject {
-	v, s := known(), subject{words: rules.WordsOf(base)}
+	v, s := known(), subject{words: wordsOf(base)}
 	prefix := rules.WordsOf(company) // one word may be a module's name, as in Payroll$Entry
 	s.private = v.private.In(s.words) || len(prefix) == 1 && v.private.In(prefix)
 	s.people = s.private || v.people.In(s.words)
@@ -42,6 +42,37 @@ func subjectOf(table *catalog.Object, company, base string) subject {
 		s.people = s.people || slices.Contains([]string{"firstname", "lastname", "surname", "vorname", "nachname", "prenom", "apellido"}, joined)
 	}
 	return s
+}
+
+// wordsOf also splits words that are written together, as in ORDERSTATUS, where it knows all the pieces.
+func wordsOf(name string) (split rules.Words) {
+	for _, word := range rules.WordsOf(name) {
+		if pieces := knownPieces(word, maxPieces); pieces != nil {
+			split = append(split, pieces...)
+		} else {
+			split = append(split, word)
+		}
+	}
+	return split
+}
+
+const maxPieces, shortestPiece = 4, 3
+
+func knownPieces(word string, most int) rules.Words {
+	v := known()
+	for end := len(word); end > 0 && most > 0; end-- {
+		piece := rules.Words{word[:end]}
+		if !v.keys.Has(piece[0]) && (end < shortestPiece || !all(piece, v.things, v.flags, v.labels, v.listings)) {
+			continue
+		}
+		if end == len(word) {
+			return piece
+		}
+		if rest := knownPieces(word[end:], most-1); rest != nil {
+			return append(piece, rest...)
+		}
+	}
+	return nil
 }
 
 // isListing reports whether the table lists things, such as ProductCategory or Payment Terms.
@@ -76,7 +107,7 @@ func spells(name rules.Words, terms *rules.Terms) bool {
 
 // purposeOf judges a text column by its name and its table's.
 func (s subject) purposeOf(column *catalog.Column) purpose {
-	v, name := known(), rules.WordsOf(column.Name)
+	v, name := known(), wordsOf(column.Name)
 	if s.private && !spells(name, v.neutral) || len(name) == 0 {
 		return unknown
 	}
@@ -100,15 +131,18 @@ func (s subject) purposeOf(column *catalog.Column) purpose {
 
 // speaksForItself reports whether a name would mean the same in any table, as Currency Code does and Status does not.
 func speaksForItself(column string) bool {
-	v, name := known(), rules.WordsOf(column)
+	v, name := known(), wordsOf(column)
 	telling := slices.DeleteFunc(slices.Clone(name), func(word string) bool { return v.keys.Has(word) || v.labels.Has(word) })
 	return len(telling) > 1 || spells(name, v.neutral) || spells(name, v.documents) || spells(name, v.products) || spells(name, v.accounts)
 }
 
 // withoutTableName returns "name" for CategoryName in Categories.
 func (s subject) withoutTableName(name rules.Words) rules.Words {
-	for len(name) > 0 && slices.ContainsFunc(s.words, func(word string) bool { return words.Stem(word) == words.Stem(name[0]) }) {
-		name = name[1:]
+	noun := slices.IndexFunc(name, func(word string) bool {
+		return len(s.words) > 0 && words.Stem(word) == words.Stem(s.words[len(s.words)-1])
+	})
+	if noun >= 0 && all(name[:noun], known().things) {
+		return name[noun+1:]
 	}
 	return name
 }
@@ -134,6 +168,6 @@ func (s subject) isFlag(name rules.Words) bool {
 
 // personalName reports whether the name of a number or date suggests something personal that the defaults let show.
 func (s subject) personalName(column *catalog.Column) bool {
-	v, name := known(), rules.WordsOf(column.Name)
+	v, name := known(), wordsOf(column.Name)
 	return v.intimate.In(name) || (s.people || s.addresses) && v.telling.In(name) && !slices.Contains(name, "days")
 }

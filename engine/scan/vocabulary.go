@@ -69,14 +69,15 @@ var known = sync.OnceValue(func() *vocabulary {
 			categoria categorias moneda monedas`),
 		ledgers: rules.NewTerms(`glaccount glaccounts ledgeraccount ledgeraccounts chartofaccounts sachkonto sachkonten kontenplan plancomptable`),
 		papers:  rules.NewTerms(`header order orders invoice invoices shipment shipments auftrag rechnung commande facture pedido factura`),
-		people: rules.NewTerms(`customer* contact* person* people member* client* guest* lead leads subscriber* address* vendor* supplier* author*
+		people: rules.NewTerms(`*customer* *contact* *person* people member* client* guest* lead leads subscriber* *address* vendor* supplier*
+			author* custtable vendtable
 			kunde* kontakt* adresse* lieferant* direccion* kna lfa adrc`),
-		private: rules.NewTerms(`employee* emp staff hr worker* applicant* candidate* payroll salary salaries absence* leave sick* timesheet*
-			relative* dependent* user users login* patient* diagnos* medic* clinic* health* prescription* treatment* therap* disab* insured
+		private: rules.NewTerms(`*employee* emp empl* staff* hr hcm* hrm* *worker* *applicant* *candidate* *payroll* *salary* salaries *absence* leave sick*
+			timesheet* relative* dependent* user* *user *users login* *patient* diagnos* medic* clinic* health* prescription* treatment* therap* disab* insured
 			claim claims student* pupil* child* tenant* donor* offen* crim* disciplin* grievance* confidential union religio* ethnic* gender*
 			*mitarbeiter* personal personnel bewerber* *lohn* abwesen* krank* benutzer* employe* salarie* empleado* trabajador* paciente*
 			usuario* utilisateur* nomina* pa hrp usr`),
-		places: rules.NewTerms(`address street city zip zipcode postal postcode strasse ort plz ville ciudad`),
+		places: rules.NewTerms(`*address street city *zip *zipcode postal *postalcode *postcode strasse ort plz ville ciudad`),
 		intimate: rules.NewTerms(`gender sex marital* married religio* ethnic* nationality citizenship disability pregnan* smoker bloodtype
 			bloodgroup diagnos* sickleave sickdays deathdate dateofdeath deceased creditscore bmi geschlecht familienstand konfession
 			schwerbehind* sterbedatum todesdatum sexe etatcivil sexo estadocivil gesch famst`),

@@ -127,7 +127,8 @@ func TestDefaultsByName(t *testing.T) {
 		TaxID|TaxNumber|Tax Identification No_|VAT Registration No_|Steuernummer|USt-IdNr|NuméroFiscal|NIF|STCD1|STCEG|
 		CardNumber|CreditCardNo|credit_card|Kreditkartennummer|NuméroDeCarte|NumeroTarjeta|CCNUM|IBAN|Bank Account No_|BANKN|
 		Phone|HomePhone|Phone No_|Mobile Phone No_|PhoneNumber|PHONENUMBER|phone1|Telephone2|Fax No_|Telefon|Telefonnummer|Handy|Téléphone|Teléfono|
-		Móvil|TELF1|TEL_NUMBER|CellNo|WORKPHONE|PINCode|EmployeePayHistory.Rate|Nómina.Importe|Payroll.NetAmount|PA0008.BET02|Salaries.Amount`
+		Móvil|TELF1|TEL_NUMBER|CellNo|WORKPHONE|PINCode|EmployeePayHistory.Rate|Nómina.Importe|Payroll.NetAmount|PA0008.BET02|Salaries.Amount|
+		EMPLOYEESSN|custtaxid|memberdob|HOURLYWAGE|SOCSCNUM|PHNUMBR1|Employee.HourlyRate|DimEmployee.BaseRate|SalesPerson.Bonus`
 	const harmless = `Tax Amount|Payment Discount %|TaxAmt|TaxRate|Tax Area Code|Tax Group Code|TaxType|Tax Liable|VAT %|VAT Base Amount|
 		VAT Registration Date|Steuerbetrag|MontantTVA|CreditCardID|CardType|CardCode|CreditCardApprovalCode|Credit Limit (LCY)|Credit Amount|
 		PhoneNumberTypeID|PhoneTypeId|PhoneCallId|TipoTelefono|Headphone|HotelId|MobileOrders|AutomobileId|PayFrequency|PaymentDate|Pay-to Vendor No_|
@@ -135,7 +136,7 @@ func TestDefaultsByName(t *testing.T) {
 		Entry No_|Document No_|BankAccountId|BusinessEntityID|SalesPersonID|rowguid|ModifiedDate|InternationalID|PanelId|Span|Routing|Setting|Adobe|Airborne|
 		PassportExpiryDate|PasswordChangedDate|FailedPasswordAttemptCount|Job Card No_|Social Security Amount|KUNNR|BUKRS|MWSKZ|DMBTR|ERDAT|
 		CurrencyRate.AverageRate|EmployeePayHistory.RateChangeDate|EmployeePayHistory.BusinessEntityID|Payment.Amount|SalesTaxRate.TaxRate|
-		Salaries.from_date|Salaries.emp_no|Gebuehr|Rutsche|Pinned|Born In Count Flag|Phone Count|TaxIdx`
+		Salaries.from_date|Salaries.emp_no|Gebuehr|Rutsche|Pinned|Born In Count Flag|Phone Count|TaxIdx|ISSN|Service.HourlyRate|Employee.PayFrequency`
 	set := New(nil, nil)
 	for list, want := range map[string]Treatment{personal: Masked, harmless: Visible} {
 		for name := range strings.SplitSeq(list, "|") {
