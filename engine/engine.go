@@ -28,6 +28,8 @@ type Engine struct {
 
 	masking masking
 	rules   ruleCache
+
+	resultsSwept sync.Once
 }
 
 // database is an open database.

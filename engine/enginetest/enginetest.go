@@ -2,6 +2,7 @@
 package enginetest
 
 import (
+	"log/slog"
 	"os"
 	"path/filepath"
 	"testing"
@@ -40,6 +41,7 @@ func Exec(t testing.TB, file, script string) {
 // Open returns an engine with this configuration and a state folder of its own. An empty one opens the demo.
 func Open(t testing.TB, configuration string) *engine.Engine {
 	t.Helper()
+	slog.SetDefault(slog.New(slog.DiscardHandler))
 	options := config.Options{Home: t.TempDir(), Demo: configuration == ""}
 	if !options.Demo {
 		options.File = filepath.Join(options.Home, "config.toml")
