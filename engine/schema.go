@@ -8,14 +8,16 @@ import (
 
 	"sqltoai/engine/bind"
 	"sqltoai/engine/catalog"
+	"sqltoai/engine/catalog/search"
 	"sqltoai/engine/config"
 	"sqltoai/engine/fault"
 	"sqltoai/engine/tsql"
 )
 
 const (
-	maxNameBytes  = 1024 // four quoted parts of SQL Server's longest name
-	maxNamesShown = 10
+	maxNameBytes   = 1024 // four quoted parts of SQL Server's longest name
+	maxNamesShown  = 10
+	maxSuggestions = 5
 )
 
 // Object returns the object that a person names: T, dbo.T or [dbo].[T], in any case, quoted or not. A synonym is
@@ -40,7 +42,7 @@ func (e *Engine) lookUp(ctx context.Context, database, text string, ifPart fault
 	if err != nil {
 		return located{}, err
 	}
-	found, err := db.lookUp(ctx, text, ifPart)
+	found, err := e.lookUpIn(ctx, db, text, ifPart)
 	if err != nil || found.object.Kind != catalog.Synonym {
 		return found, err
 	}
@@ -56,7 +58,7 @@ func (db *database) holds(name tsql.Name) bool {
 	return name.Server == "" && (name.Database == "" || strings.EqualFold(name.Database, db.Name))
 }
 
-func (db *database) lookUp(ctx context.Context, text string, ifPart fault.Code) (located, error) {
+func (e *Engine) lookUpIn(ctx context.Context, db *database, text string, ifPart fault.Code) (located, error) {
 	if text = strings.TrimSpace(text); text == "" || len(text) > maxNameBytes {
 		return located{}, fault.New(fault.BadArgument, "The name of an object has 1 to %d bytes, as in dbo.Orders.", maxNameBytes)
 	}
@@ -75,10 +77,7 @@ func (db *database) lookUp(ctx context.Context, text string, ifPart fault.Code) 
 			return located{}, fault.New(fault.BadArgument, "%q is ambiguous. Name one of: %s.", text, listNames(matches))
 		}
 	}
-	if !db.holds(readings[0]) {
-		return located{}, fault.New(fault.NotFound, "%q is not in %s. Give its database in the argument \"database\".", text, db.Name)
-	}
-	return located{}, db.notFound(ctx, text, readings[0].Object, ifPart)
+	return located{}, e.notFound(ctx, db, text, readings[0], ifPart)
 }
 
 // readingsOf returns what a name may mean, likeliest first. People leave out the brackets that a query would need,
@@ -138,20 +137,35 @@ func bestMatches(objects []*catalog.Object, name tsql.Name) []*catalog.Object {
 }
 
 // notFound says what to try in place of a name.
-func (db *database) notFound(ctx context.Context, text, name string, ifPart fault.Code) error {
-	advice := []string{"Search with sql_search_objects."}
-	if whole, err := db.cache.All(ctx); err == nil {
-		for _, object := range whole.Objects {
-			if part, tool := partNamed(object, name); part != "" {
-				return fault.New(ifPart, "%q is %s of %s, not a table, view or routine. Use %s.", text, part, object.FullName(), tool)
-			}
-		}
-		if nearest := whole.Nearest(name); len(nearest) > 0 {
-			advice[0] = "The nearest are: " + strings.Join(nearest, ", ") + "."
-		}
-		advice = append(advice, hiddenObjects(&whole.Schema)...)
+func (e *Engine) notFound(ctx context.Context, db *database, text string, name tsql.Name, ifPart fault.Code) error {
+	whole, err := db.cache.All(ctx)
+	if err != nil {
+		return fault.New(fault.NotFound, "There is no object %q in %s. Search with sql_search_objects.", text, db.Name)
 	}
-	return fault.New(fault.NotFound, "There is no object %q in %s. %s", text, db.Name, strings.Join(advice, " "))
+	for _, table := range bestMatches(whole.Named(name.Schema), tsql.Name{Schema: name.Database, Object: name.Schema}) {
+		if table.Column(name.Object) != nil {
+			return fault.New(ifPart, "%q is a column. Name its table, %s.", text, table.FullName())
+		}
+	}
+	if !db.holds(name) {
+		return fault.New(fault.NotFound, "%q is not in %s. Give its database in the argument \"database\".", text, db.Name)
+	}
+	for _, object := range whole.Objects {
+		if part, tool := partNamed(object, name.Object); part != "" {
+			return fault.New(ifPart, "%q is %s of %s, not a table, view or routine. Use %s.", text, part, object.FullName(), tool)
+		}
+	}
+	nearest := whole.Nearest(name.Object)
+	if len(nearest) == 0 {
+		if found, err := e.Search(ctx, db.Name, SearchRequest{Term: name.Object, Kinds: search.Objects, Limit: maxSuggestions}); err == nil {
+			nearest = mapped(found.Hits, func(hit search.Hit) string { return hit.Object.FullName() })
+		}
+	}
+	advice := []string{"Search with sql_search_objects."}
+	if len(nearest) > 0 {
+		advice[0] = "The nearest are: " + strings.Join(nearest, ", ") + "."
+	}
+	return fault.New(fault.NotFound, "There is no object %q in %s. %s", text, db.Name, strings.Join(append(advice, hiddenObjects(&whole.Schema)...), " "))
 }
 
 func partNamed(o *catalog.Object, name string) (part, tool string) {

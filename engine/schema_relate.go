@@ -62,13 +62,15 @@ func (e *Engine) Relationships(ctx context.Context, database string, request Rel
 		}
 		return graph.Between(r.From, r.To, r.MaxDepth)
 	}
-	if request.Inferred == nil || !*request.Inferred {
+	if r.Inferred = request.Inferred != nil && *request.Inferred; !r.Inferred {
 		r.Paths = find(e.graph(from.db, whole, false))
+		// A path that only pairs rows with a parent in common is seldom the join that was meant.
+		r.Inferred = request.Inferred == nil && !slices.ContainsFunc(r.Paths, func(p relate.Path) bool { return p.SharedParent() == nil })
 	}
-	if r.Inferred = request.Inferred == nil && len(r.Paths) == 0 || request.Inferred != nil && *request.Inferred; r.Inferred {
+	if r.Inferred {
 		r.Paths = find(e.graph(from.db, whole, true))
 	}
-	r.Notices = e.configuredJoins(from.db, whole).notices
+	r.Notices = slices.Clone(e.configuredJoins(from.db, whole).notices)
 	if len(r.Paths) == 0 {
 		r.Notices = slices.Concat(r.Notices, hiddenObjects(&whole.Schema))
 	}

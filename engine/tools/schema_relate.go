@@ -3,6 +3,7 @@ package tools
 import (
 	"context"
 	"fmt"
+	"slices"
 	"strings"
 
 	"sqltoai/engine"
@@ -36,8 +37,10 @@ func relationshipsTool() *Tool {
 			case len(r.Paths) == 0:
 				d.Text(noPath(r))
 				return args.reply(ctx, &d, 0, r.Notices)
-			case r.Inferred:
-				r.Notices = append(r.Notices, "Only a high confidence is declared. Check an inferred join with a row count before relying on it.")
+			case slices.ContainsFunc(r.Paths, func(p relate.Path) bool { return p.Confidence() < relate.High }):
+				r.Notices = append(r.Notices, "Joins of medium or low confidence are inferred. Check one with a row count before relying on it.")
+			case r.To == nil && !r.Inferred && args.IncludeInferred == nil:
+				r.Notices = append(r.Notices, "These are the declared joins. include_inferred may find more.")
 			}
 			if r.To == nil {
 				addJoinsAround(&d, r)
