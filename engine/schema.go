@@ -118,6 +118,7 @@ func (db *database) matches(ctx context.Context, name tsql.Name) (*catalog.Schem
 	if err != nil {
 		return nil, nil, err
 	}
+	db.cache.Prefetch()
 	return schema, bestMatches(schema.Objects, name), nil
 }
 

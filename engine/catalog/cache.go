@@ -12,6 +12,9 @@ const (
 	maxCachedNames = 4096            // past this, the names looked up so far are forgotten
 	missLifetime   = 2 * time.Second // an object that someone has just created shows up this soon
 	maxLoadTime    = 5 * time.Minute // a load outlives the caller that began it, but not this
+
+	prefetchAfter    = 3 // names
+	leastPrefetchTTL = 30 * time.Second
 )
 
 // Cache keeps what a Source read for a time. It is safe for concurrent use.
@@ -27,6 +30,8 @@ type Cache struct {
 	full   *load[*Catalog] // finished without an error, or nil
 	coming *load[*Catalog] // under way, or nil
 	named  map[string]*load[*Schema]
+
+	lastFullLoad time.Time // when it began
 }
 
 // load is one read of the source, shared by all who wait for it. Its age counts from when it began.
@@ -109,6 +114,16 @@ func (c *Cache) All(ctx context.Context) (*Catalog, error) {
 	return coming.wait(ctx)
 }
 
+// Prefetch begins to read the whole catalog in the background once several names have been read one by one,
+// since more will follow. It does so at most once in a ttl, and not for a ttl too short to gain from it.
+func (c *Cache) Prefetch() {
+	c.mu.Lock()
+	defer c.mu.Unlock()
+	if len(c.named) >= prefetchAfter && c.ttl >= leastPrefetchTTL && c.coming == nil && time.Since(c.lastFullLoad) >= c.ttl {
+		c.loadAll()
+	}
+}
+
 // Loaded returns the whole catalog if it is at hand and no older than the ttl, and otherwise nil.
 func (c *Cache) Loaded() *Catalog {
 	c.mu.Lock()
@@ -121,6 +136,7 @@ func (c *Cache) Loaded() *Catalog {
 
 func (c *Cache) loadAll() {
 	previous := c.full
+	c.lastFullLoad = time.Now()
 	c.coming = begin(c, func(ctx context.Context, l *load[*Catalog]) {
 		var schema *Schema
 		if schema, l.err = c.source.LoadAll(ctx); l.err == nil {

@@ -175,3 +175,18 @@ func TestAHitDoesNotAllocate(t *testing.T) {
 		}
 	})
 }
+
+func TestPrefetchWaitsForSeveralNamesAndDoesNotInsist(t *testing.T) {
+	withCache(t, func(t *testing.T, source *slowSource, cache *Cache) {
+		for i, want := range []int64{0, 0, 1, 1} {
+			source.down.Store(false)
+			named(t, cache, strings.Repeat("x", i+1))
+			source.down.Store(true)
+			cache.Prefetch()
+			time.Sleep(11 * time.Second)
+			if got := source.fullLoads.Load(); got != want {
+				t.Errorf("%d whole loads after %d names", got, i+1)
+			}
+		}
+	})
+}

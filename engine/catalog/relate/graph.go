@@ -90,6 +90,9 @@ type Graph struct {
 type link struct {
 	join, other int32
 	up          bool // from the table that refers to the one referred to
+	// These repeat what the join says, so that a search stays within the links.
+	inferred, oneToOne, fromView bool
+	price                        float32
 }
 
 // Declared returns the graph of the foreign keys and of the joins that the owner configured.
@@ -165,10 +168,18 @@ func newGraph(c *catalog.Catalog, joins []Join) *Graph {
 				near, far = far, near
 			}
 			g.firstLink[near]--
-			g.links[g.firstLink[near]] = link{int32(i), far, up}
+			g.links[g.firstLink[near]] = newLink(&joins[i], int32(i), far, up)
 		}
 	}
 	return g
+}
+
+func newLink(join *Join, index, other int32, up bool) link {
+	price := [...]float32{Low: 1.4, Medium: 1.1, High: 1}[join.Confidence]
+	if !up && join.From.RowCount == 0 {
+		price += 0.3
+	}
+	return link{index, other, up, join.Inferred(), join.oneToOne(), join.From.Kind != catalog.Table, price}
 }
 
 func (g *Graph) linksOf(node int32) []link { return g.links[g.firstLink[node]:g.firstLink[node+1]] }

@@ -74,8 +74,8 @@ func (g *Graph) Neighbours(from *catalog.Object) []Path {
 	}
 	var paths []Path
 	for _, l := range g.linksOf(node) {
-		if join := &g.joins[l.join]; l.up || l.other != node && join.From.Kind == catalog.Table {
-			paths = append(paths, Path{{join, l.up}})
+		if l.up || l.other != node && !l.fromView {
+			paths = append(paths, Path{{&g.joins[l.join], l.up}})
 		}
 	}
 	slices.SortStableFunc(paths, func(a, b Path) int {
@@ -97,7 +97,7 @@ func (g *Graph) Around(from *catalog.Object, depth int) []Path {
 	reached := map[int32]bool{}
 	for at, ok := w.next(); ok; at, ok = w.next() {
 		t := w.trails[at]
-		if !reached[t.other] && t.depth > 1 && g.joins[t.join].From.Kind == catalog.Table {
+		if !reached[t.other] && t.depth > 1 && !t.fromView {
 			paths = append(paths, w.path(at))
 		}
 		reached[t.other] = true
@@ -198,20 +198,27 @@ func (w *walk) extend(at int32) {
 		tried = &w.tried[t.other][1]
 	}
 	// A view is a start or an end: as a link between tables it would stand for the joins inside it.
-	if *tried >= w.tries || t.depth > 0 && !t.up && w.joins[t.join].From.Kind != catalog.Table {
+	if *tried >= w.tries || !t.up && t.fromView {
 		return
 	}
 	*tried++
+	sharing, hub := w.sharing(t.other)
 	for _, l := range w.linksOf(t.other) {
+		cost := t.cost + l.price
+		if t.up && !l.up {
+			if hub && (t.inferred || l.inferred) {
+				continue
+			}
+			if !t.oneToOne && !l.oneToOne {
+				cost += sharing
+			}
+		}
 		var remaining uint8
 		if w.remaining != nil {
 			remaining = w.remaining[l.other]
 		}
-		if t.depth+1+remaining > w.depth || w.passes(at, l.other) {
-			continue
-		}
-		if cost, allowed := w.cost(t, l); allowed && t.cost+cost+float32(remaining) <= w.ceiling {
-			w.trails = append(w.trails, trail{l, at, t.depth + 1, t.cost + cost, t.cost + cost + float32(remaining)})
+		if estimate := cost + float32(remaining); t.depth+1+remaining <= w.depth && estimate <= w.ceiling && !w.passes(at, l.other) {
+			w.trails = append(w.trails, trail{l, at, t.depth + 1, cost, estimate})
 			heap.Push(w, nil)
 		}
 	}
@@ -226,23 +233,9 @@ func (w *walk) passes(at, node int32) bool {
 	return false
 }
 
-func (w *walk) cost(t trail, l link) (cost float32, allowed bool) {
-	join := &w.joins[l.join]
-	cost = [...]float32{Low: 1.4, Medium: 1.1, High: 1}[join.Confidence]
-	if !l.up && join.From.RowCount == 0 {
-		cost += 0.3
-	}
-	if t.depth == 0 || !t.up || l.up {
-		return cost, true
-	}
-	arrival := &w.joins[t.join]
-	if w.referrers[t.other] > hubSize && (join.Inferred() || arrival.Inferred()) && w.isLookup(t.other) {
-		return 0, false
-	}
-	if join.oneToOne() || arrival.oneToOne() {
-		return cost, true
-	}
-	return cost + 0.9 + 0.1*float32(math.Log2(float64(w.referrers[t.other]))), true
+// sharing returns what it costs to go on from a table that was referred to, to another one that refers to it.
+func (w *walk) sharing(node int32) (price float32, hub bool) {
+	return 0.9 + 0.1*float32(math.Log2(float64(max(1, w.referrers[node])))), w.referrers[node] > hubSize && w.isLookup(node)
 }
 
 // isLookup reports whether a table refers to next to nothing itself, as a list of companies, users or currencies does.
