@@ -141,7 +141,7 @@ func (w *previewWriter) test(column *catalog.Column, filter Filter) error {
 	var names []string
 	for _, text := range filter.Values {
 		parameter := operand(column.Type, text, strings.HasSuffix(op, "LIKE"))
-		parameter.Name, parameter.Masked = "p"+strconv.Itoa(len(w.parameters)+1), filter.Masked
+		parameter.Name, parameter.Masked = "value"+strconv.Itoa(len(w.parameters)+1), filter.Masked
 		w.parameters, names = append(w.parameters, parameter), append(names, "@"+parameter.Name)
 	}
 	operands, takes, fits := strings.Join(names, " AND "), "one value", len(names) == 1

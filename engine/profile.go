@@ -115,7 +115,11 @@ func (p *profiler) count(ctx context.Context) error {
 		items += ", COUNT_BIG(DISTINCT {c})"
 	}
 	if p.hasRange() && !p.Pseudonyms {
-		items += ", MIN({c}), MAX({c})"
+		ranged := "{c}"
+		if t := p.Column.Type; t.Base == value.Char || t.Base == value.NChar { // not every server has MIN for these
+			ranged = "RTRIM({c})"
+		}
+		items += ", MIN(" + ranged + "), MAX(" + ranged + ")"
 	}
 	rows, err := p.query(ctx, "SELECT "+items+" FROM {t}")
 	if err != nil {

@@ -39,6 +39,7 @@ func (e *Engine) Fetch(ctx context.Context, request Request, delivery Delivery) 
 	rows := &Rows{engine: e, collector: result.Collector{RowLimit: delivery.RowLimit, InlineBytes: delivery.InlineBytes}}
 	if store, err := e.store(); err == nil {
 		rows.collector.Store = &store
+		store.SweepIfDue()
 	} else if delivery.Store {
 		return nil, err
 	}
@@ -54,9 +55,6 @@ func (e *Engine) Fetch(ctx context.Context, request Request, delivery Delivery) 
 	}
 	if rows.Report, err = prepared.Run(ctx, &rows.collector); err != nil {
 		return nil, err
-	}
-	if rows.Rules == "" && prepared.rules != nil {
-		rows.Rules = prepared.rules.Digest()
 	}
 	if rows.Table = &rows.collector.Table; rows.collector.Draft != nil {
 		err = rows.commit()

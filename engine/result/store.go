@@ -9,6 +9,7 @@ import (
 	"slices"
 	"strconv"
 	"strings"
+	"sync"
 	"time"
 
 	"sqltoai/engine/fault"
@@ -101,6 +102,18 @@ func (s Store) Sweep() {
 		if time.Since(info.ModTime()) > s.Lifetime || newer > s.QuotaBytes && i > 0 {
 			os.Remove(filepath.Join(s.Folder, info.Name()))
 		}
+	}
+}
+
+// nextSweeps holds the time.Time at which each folder is next due.
+var nextSweeps sync.Map
+
+// SweepIfDue is Sweep at most once a minute in this process. It is cheap enough for every query, so that expired
+// rows leave the disk even when nothing more is stored.
+func (s Store) SweepIfDue() {
+	if next, known := nextSweeps.Load(s.Folder); !known || time.Now().After(next.(time.Time)) {
+		nextSweeps.Store(s.Folder, time.Now().Add(time.Minute))
+		s.Sweep()
 	}
 }
 

@@ -214,6 +214,16 @@ func TestAShorterLifetimeHoldsAtOnce(t *testing.T) {
 	}
 }
 
+func TestExpiredRowsLeaveTheDiskUnasked(t *testing.T) {
+	store := newStore(t)
+	stored := mustPut(t, store, sample())
+	stored.Close()
+	_ = os.Chtimes(stored.Path, time.Time{}, time.Now().Add(-2*store.Lifetime))
+	if store.SweepIfDue(); len(files(store)) > 0 {
+		t.Errorf("left %v", files(store))
+	}
+}
+
 func TestAnIDIsNeverAPath(t *testing.T) {
 	store := newStore(t)
 	id := mustPut(t, store, sample()).ID
