@@ -9,6 +9,7 @@ import (
 	"path/filepath"
 	"strings"
 	"testing"
+	"time"
 )
 
 // BenchmarkStart times the built program from its start to its first masked result over MCP, with the handshake
@@ -21,13 +22,16 @@ func BenchmarkStart(b *testing.B) {
 	freshHome(b)
 	firstResult(b, program)
 	var peak float64
+	var cpu time.Duration
 	for b.Loop() {
-		peak = max(peak, firstResult(b, program))
+		megabytes, ended := firstResult(b, program)
+		peak, cpu = max(peak, megabytes), cpu+ended.UserTime()+ended.SystemTime()
 	}
+	b.ReportMetric(cpu.Seconds()*1000/float64(b.N), "cpu-ms/op")
 	b.ReportMetric(peak, "peak-MB")
 }
 
-func firstResult(b *testing.B, program string) (peakMB float64) {
+func firstResult(b *testing.B, program string) (peakMB float64, ended *os.ProcessState) {
 	process := exec.Command(program, "--mcp")
 	in, _ := process.StdinPipe()
 	out, _ := process.StdoutPipe()
@@ -54,5 +58,5 @@ func firstResult(b *testing.B, program string) (peakMB float64) {
 	if err := process.Wait(); err != nil {
 		b.Fatal(err)
 	}
-	return peakMB / 1024
+	return peakMB / 1024, process.ProcessState
 }

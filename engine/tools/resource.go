@@ -9,7 +9,7 @@ import (
 // Resource is a family of documents about the schema, which a client reads by address.
 type Resource struct {
 	// URITemplate has variables in braces, such as db://{database}/table/{schema}.{table}. A variable matches any
-	// text without a slash; where a dot could end either of two, the first is the shorter.
+	// text without a slash; where a dot could end either of two, join them again to get the whole name.
 	URITemplate       string
 	Name, Description string
 	// Read gets the template's variables, percent-decoded. The reply is Markdown.
