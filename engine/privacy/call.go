@@ -32,7 +32,11 @@ func (c *checker) call(e *tsql.Call, t value.Type) class {
 	}
 	switch e.Name[0] {
 	case "CONTAINS", "FREETEXT", "REGEXP_LIKE":
-		return c.objectTo(e, narrowPattern, args...)
+		return c.objectTo(e, measures, args...)
+	case "SUM", "AVG":
+		return c.derive(e, t, sums, args...)
+	case "LEN", "DATALENGTH", "LEFT", "RIGHT", "SUBSTRING", "CHARINDEX", "PATINDEX":
+		return c.derive(e, t, measures, args...)
 	}
 	return c.derive(e, t, computes, append(args, keys...)...)
 }

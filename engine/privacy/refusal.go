@@ -17,6 +17,9 @@ type objection string
 const (
 	computes objection = "it computes with the value. Select the column itself; it may also be counted, grouped, sorted, " +
 		"joined, put through MIN, MAX, COALESCE, CASE, UPPER or TRIM, and tested with =, IN, IS NULL, = '' or LIKE '%abc%'"
+	sums     objection = "a sum or average over one row is the value itself. Use COUNT, or sort by the column, MIN or MAX"
+	measures objection = "it takes the value apart. Test x = '' or IS NULL for emptiness, LIKE 'abc%' for a beginning and LIKE '%abc%' for a part, " +
+		"or select the column itself"
 	ranges objection = "a range test finds a value by halving. Use =, IN or LIKE 'abc%'; to page or to take the first ones, " +
 		"use ORDER BY with TOP or OFFSET, or compare with a pseudonym from an earlier reply"
 	dictionary objection = "it is compared with computed values, which could try every value in turn. Compare it with a literal " +
@@ -32,7 +35,7 @@ const (
 	converts objection = "it meets another kind of type, and the conversion tells about the value. Leave the conversion out: " +
 		"give text a quoted literal or a text parameter, a number a number, and a date an ISO date such as '2024-01-31'"
 	narrowPattern objection = "the pattern must be a literal or parameter without [ ], in which each run between wildcards has " +
-		"three or more letters or digits, as in LIKE 'Smi%'. To see the values' spread, GROUP BY the column"
+		"three or more letters or digits, as in LIKE 'Smi%'. To check the values' format, select them: scrambled pseudonyms keep it"
 	spellsOut objection = "more than two values in a row without a separator could spell out guesses. " +
 		"Put a space, comma or slash between them, as CONCAT_WS(' ', ...) does"
 	recodes objection = "this collation changes single letters. Leave COLLATE out, or use DATABASE_DEFAULT or a Latin1_General collation"

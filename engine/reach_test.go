@@ -1,0 +1,79 @@
+package engine
+
+import (
+	"context"
+	"strings"
+	"testing"
+
+	"sqltoai/engine/backend"
+	"sqltoai/engine/bind/bindtest"
+	"sqltoai/engine/catalog"
+	"sqltoai/engine/config"
+	"sqltoai/engine/fault"
+	"sqltoai/engine/privacy/rules"
+)
+
+// schemaOnly is a server's database that has objects and runs nothing.
+type schemaOnly struct {
+	backend.Backend
+	objects []*catalog.Object
+}
+
+func (s schemaOnly) LoadAll(context.Context) (*catalog.Schema, error) {
+	return &catalog.Schema{Objects: s.objects}, nil
+}
+
+func (s schemaOnly) LoadNamed(_ context.Context, name string) (*catalog.Schema, error) {
+	schema := &catalog.Schema{DefaultSchema: "app"}
+	for _, object := range s.objects {
+		if strings.EqualFold(object.Name, name) {
+			schema.Objects = append(schema.Objects, object)
+		}
+	}
+	return schema, nil
+}
+
+func TestEveryDatabaseReachedIsHeldToItsOwnLevel(t *testing.T) {
+	const columns = "Name nvarchar(40)"
+	view := func(name, from string) *catalog.Object {
+		return bindtest.Object(catalog.View, name, columns, "CREATE VIEW "+name+" AS SELECT Name FROM "+from)
+	}
+	external := bindtest.Table("Remote", columns)
+	external.External = true
+	objects := []*catalog.Object{
+		bindtest.Table("T", columns), external,
+		view("Own", "T"), view("OfMasked", "Masked.dbo.T"), view("Nested", "OfMasked"), view("OfUnlisted", "Payroll.dbo.T"),
+		view("OfClosed", "Closed.dbo.T"), view("Linked", "Far.Erp.dbo.T"), view("Passed", "OPENQUERY(Far, 'x')"),
+		view("Shadowed", "T"), view("app.Shadowed", "Masked.dbo.T"),
+		{Schema: "dbo", Name: "Alias", Kind: catalog.Synonym, Definition: "[Masked].[dbo].[T]"},
+		{Schema: "dbo", Name: "FarAlias", Kind: catalog.Synonym, Definition: "[Far].[Erp].[dbo].[T]"},
+		bindtest.Object(catalog.View, "Locked", columns, ""),
+		bindtest.Object(catalog.ScalarFunction, "Peek", columns, "CREATE FUNCTION Peek() RETURNS nvarchar(40) BEGIN RETURN (SELECT MAX(Name) FROM Masked..T) END"),
+		bindtest.Table("sys.tables", columns), bindtest.Table("sys.dm_exec_sessions", columns),
+	}
+	cfg := config.Default(t.TempDir())
+	cfg.Databases = []config.Database{{Name: "Closed", Level: config.SchemaOnly}, {Name: "Masked", Level: config.Anonymized}, {Name: "Open", Level: config.ReadOnly}}
+	e, _ := Open(cfg)
+	for _, listed := range cfg.Databases {
+		source := schemaOnly{objects: objects}
+		e.databases[listed.Name] = &database{Database: listed, backend: source, cache: catalog.NewCache(source, cfg.CacheTTL)}
+	}
+	for from, want := range map[string]string{
+		"T": "clear", "Own": "clear", "dbo.Shadowed": "clear", "sys.tables": "clear",
+		"Masked.dbo.T": "masked", "OfMasked": "masked", "Nested": "masked", "Alias": "masked", "Shadowed": "masked", "Locked": "masked",
+		"(SELECT dbo.Peek() AS Name) p": "masked", "(SELECT T.Name FROM T, Alias) j": "clear",
+		"OfUnlisted": "SQL-AI-0104", "Closed.dbo.T": "SQL-AI-0107", "OfClosed": "SQL-AI-0107", "sys.dm_exec_sessions": "SQL-AI-0107",
+		"Linked": "SQL-AI-0107", "Passed": "SQL-AI-0107", "FarAlias": "SQL-AI-0107", "Remote": "SQL-AI-0107", "[Ｏｗｎ]": "SQL-AI-0103",
+	} {
+		got := "clear"
+		prepared, err := e.Prepare(t.Context(), Request{Database: "open", SQL: "SELECT Name FROM " + from})
+		if err != nil {
+			got = fault.From(err).Code.String()
+		} else if prepared.checked != nil && prepared.checked.Outputs[0].Treatment == rules.Masked {
+			got = "masked"
+		}
+		if got != want {
+			t.Errorf("%s: got %s (%v), want %s", from, got, err, want)
+		}
+	}
+}
