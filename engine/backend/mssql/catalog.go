@@ -15,6 +15,7 @@ import (
 // maxNameLength is the length of sysname, in characters.
 const maxNameLength = 128
 
+// The server's own objects have negative ids.
 var (
 	everythingSQL = sync.OnceValue(func() string { return catalogBatch(allObjects, "> 0") })
 	namedSQL      = sync.OnceValue(func() string { return catalogBatch(namedObjects, "IN (SELECT id FROM @scope)") })

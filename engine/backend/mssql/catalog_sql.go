@@ -15,7 +15,7 @@ type catalogPart struct {
 const objectTypes = `('U','V','P','PC','FN','FS','AF','IF','TF','FT','SN')`
 
 const allObjects = `SELECT o.object_id AS objects, SCHEMA_NAME(o.schema_id), o.name, o.type
-	FROM sys.objects o WHERE o.type IN ` + objectTypes
+	FROM sys.all_objects o WHERE o.object_id {scope} AND o.type IN ` + objectTypes
 
 // namedObjects searches once, by the database's collation and ignoring case. It leaves the ids of what it found,
 // and of their triggers, in @scope.

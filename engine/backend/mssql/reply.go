@@ -91,10 +91,15 @@ func (r *reply) collect(queue *sqlexp.ReturnMessage) {
 		if r.wire.Err() != nil {
 			return
 		}
-		switch message.(type) {
+		switch kind := message.(type) {
 		case sqlexp.MsgNext:
 			next.resultSet = true
 		case sqlexp.MsgNextResultSet:
+		case sqlexp.MsgError:
+			next.messages = append(next.messages, message)
+			if _, fromServer := errors.AsType[mssqldb.Error](kind.Error); fromServer {
+				continue // the driver's own errors end a step, since no marker follows them
+			}
 		default:
 			next.messages = append(next.messages, message)
 			continue
@@ -112,7 +117,7 @@ func (r *reply) collect(queue *sqlexp.ReturnMessage) {
 func (r *reply) stream(to listener) error {
 	for {
 		err := r.rows.NextResultSet()
-		if errors.Is(err, io.EOF) {
+		if isEnd(err) {
 			break
 		}
 		if err != nil {
@@ -129,8 +134,12 @@ func (r *reply) stream(to listener) error {
 			return err
 		}
 	}
+	// A last marker proves that the server ended the reply.
+	if _, err := r.deliverStep(to); err != nil {
+		return err
+	}
 	// Wait for the driver's reader to end. Closing sooner would send a needless cancel.
-	if err := r.rows.Next(nil); !errors.Is(err, io.EOF) {
+	if err := r.rows.Next(nil); !isEnd(err) {
 		return err
 	}
 	r.complete = true
@@ -185,7 +194,7 @@ func (r *reply) deliverRows(sink value.Sink) error {
 		if r.caller.Err() != nil {
 			return context.Canceled
 		}
-		if err := r.rows.Next(raw); errors.Is(err, io.EOF) {
+		if err := r.rows.Next(raw); isEnd(err) {
 			return nil
 		} else if err != nil {
 			return err
@@ -199,6 +208,9 @@ func (r *reply) deliverRows(sink value.Sink) error {
 	}
 	return r.refusal
 }
+
+// isEnd tells the end of the rows from a lost connection, whose error wraps io.EOF.
+func isEnd(err error) bool { return err == io.EOF } //nolint:errorlint // wrapped, it means something else
 
 // close cancels the request if its reply is still coming, and reads up to the server's confirmation.
 func (r *reply) close() error {

@@ -1,0 +1,154 @@
+package mssql
+
+import (
+	"fmt"
+	"maps"
+	"testing"
+
+	"sqltoai/engine/backend/mssql/tdstest"
+	"sqltoai/engine/catalog"
+	"sqltoai/engine/fault"
+)
+
+// catalogRows holds the rows of each part of the catalog batch. A part that is left out has none.
+type catalogRows map[string][][]any
+
+// reply scripts the batch. A part named in instead sends those parts in the place of its result set.
+func (c catalogRows) reply(instead map[string][]tdstest.Part) []tdstest.Part {
+	var reply []tdstest.Part
+	for _, part := range catalogParts() {
+		if replacement, found := instead[part.name]; found {
+			reply = append(reply, replacement...)
+			continue
+		}
+		columns := tdstest.Columns{tdstest.Int(part.name)}
+		if rows := c[part.name]; len(rows) > 0 {
+			columns = columnsFor(part.name, rows[0])
+		}
+		reply = append(reply, tdstest.Rows(columns, c[part.name]...))
+	}
+	return reply
+}
+
+func columnsFor(name string, row []any) (columns tdstest.Columns) {
+	for _, cell := range row {
+		switch cell.(type) {
+		case int:
+			columns = append(columns, tdstest.Int(name))
+		case bool:
+			columns = append(columns, tdstest.Bit(name))
+		default:
+			columns = append(columns, tdstest.NVarChar(name, 128))
+		}
+	}
+	return columns
+}
+
+// erp is a catalog as SQL Server 2025 shows it to a login that may see everything.
+func erp() catalogRows {
+	return catalogRows{
+		"who":       {{"reader", "sales", "Erp", 1, 1}},
+		"databases": {{"master"}, {"Erp"}},
+		"schemas":   {{"dbo"}, {"guest"}, {"sys"}, {"db_owner"}, {"sales"}},
+		"types": {
+			{56, "int", false, false, false, 56, 4}, {231, "nvarchar", false, false, false, 231, 8000},
+			{165, "varbinary", false, false, false, 165, 8000}, {255, "vector", false, false, false, 165, 8000},
+			{189, "timestamp", false, false, false, 189, 8}, {108, "numeric", false, false, false, 108, 17},
+			{130, "geography", false, true, false, 240, -1}, {257, "Name", true, false, false, 231, 100},
+			{258, "Point", true, true, false, 240, 9}, {259, "IdList", true, false, true, 243, -1},
+		},
+		"objects": {{1, "guest", "T", "U "}, {2, "dbo", "V", "V "}, {3, "dbo", "F", "FN"}, {4, "dbo", "S", "SN"}, {5, "sys", "x", "V "}},
+		"fields": {
+			{1, 1, "Id", 56, 56, 4, 10, 0, false, true, false}, {1, 3, "Name", 257, 231, 100, 0, 0, true, false, false},
+			{1, 4, "Embedding", 255, 165, 20, 0, 0, true, false, false}, {1, 5, "Place", 130, 240, -1, 0, 0, true, false, false},
+			{1, 6, "At", 258, 240, 9, 0, 0, true, false, false}, {1, 7, "Unseen", 300, 231, -1, 0, 0, true, false, false},
+			{1, 8, "Stamp", 189, 189, 8, 0, 0, false, false, false}, {1, 9, "Sum", 108, 108, 9, 12, 3, true, false, true},
+			{99, 1, "Internal", 56, 56, 4, 10, 0, false, false, false},
+		},
+		"externals":  {{1}},
+		"marks":      {{1, 3, false, true}, {1, 8, true, false}},
+		"formulas":   {{1, 9, "([Id]*(2))"}},
+		"indexes":    {{1, 2, "IX", "NONCLUSTERED", "([Id]>(0))", false, true, false, true}},
+		"index_keys": {{1, 9, 2, false, true}, {1, 3, 2, true, false}},
+		"triggers":   {{1, 6, "Guard", false, true}},
+		"events":     {{6, "UPDATE"}, {6, "DELETE"}},
+		"synonyms":   {{4, "[Other].[dbo].[T]"}},
+		"modules":    {{2, "CREATE VIEW"}, {6, "CREATE TRIGGER"}},
+		"arguments":  {{3, 0, "", 56, 56, 4, 10, 0, true}, {3, 1, "@ids", 259, 243, -1, 0, 0, false}},
+		"counts":     {{1, 42}},
+		"properties": {{1, 0, "MS_Description", "Things"}, {1, 1, "MS_Description", "Key"}, {1, 2, "MS_Description", "Dropped"}},
+		"labels":     {{1, 9}},
+		"uses":       {{2, nil, "Other", "dbo", "T"}, {6, nil, nil, "dbo", "V"}},
+	}
+}
+
+func loadScripted(t *testing.T, rows catalogRows, instead map[string][]tdstest.Part) (*catalog.Schema, error) {
+	b, _ := scripted(t, tdstest.On("AS who", rows.reply(instead)...))
+	return b.LoadAll(t.Context())
+}
+
+func TestTheCatalogIsReadInOneRequest(t *testing.T) {
+	b, server := scripted(t, tdstest.On("AS who", erp().reply(nil)...))
+	schema, err := b.LoadAll(t.Context())
+	if err != nil {
+		t.Fatal(err)
+	}
+	wantPrinted(t, []any{schema.DefaultSchema, schema.Schemas, schema.Databases, schema.Gaps, len(schema.Objects)}, "[sales [dbo guest sales] [master] [] 4]")
+	table, view, function, synonym := schema.Objects[0], schema.Objects[1], schema.Objects[2], schema.Objects[3]
+	var types, sensitive []string
+	for _, column := range table.Columns {
+		if types = append(types, column.Type.String()); column.Sensitive {
+			sensitive = append(sensitive, column.Name)
+		}
+	}
+	wantPrinted(t, types, "[int nvarchar(50) vector(3) geography clr nvarchar(max) rowversion decimal(12,3)]")
+	wantPrinted(t, []any{sensitive, table.Column("Stamp").Hidden, table.Column("Sum").Expression}, "[[Name Sum] true ([Id]*(2))]")
+	wantPrinted(t, []any{table.RowCount, table.External, table.Description, table.Columns[0].Description}, "[42 true Things Key]")
+	wantPrinted(t, table.Indexes, "[{IX nonclustered [{Name true}] [Sum] ([Id]>(0)) false true false true}]")
+	wantPrinted(t, table.Triggers, "[{Guard INSTEAD OF UPDATE, DELETE false CREATE TRIGGER [[dbo].[V]]}]")
+	wantPrinted(t, []any{view.Definition, view.Uses, view.RowCount, synonym.Definition}, "[CREATE VIEW [[Other].[dbo].[T]] -1 [Other].[dbo].[T]]")
+	wantPrinted(t, []any{function.Kind, function.Returns, function.Parameters}, "[scalar function int [{@ids unknown IdList false}]]")
+
+	named, err := b.LoadNamed(t.Context(), "x]'")
+	if err != nil {
+		t.Fatal(err)
+	}
+	requests := server.Requests()
+	wantPrinted(t, []any{len(requests), requests[2].Parameters, named.Objects[4].System}, "[3 map[@name:x]'] true]")
+}
+
+func TestWhatIsNotShownBecomesAGap(t *testing.T) {
+	denied := []tdstest.Part{tdstest.Error(229, "The SELECT permission was denied.")}
+	cases := map[string]struct {
+		rows    catalogRows
+		instead map[string][]tdstest.Part
+		want    string
+	}{
+		"an older server": {nil, map[string][]tdstest.Part{"labels": nil}, "[{sensitivity labels }]"},
+		"encrypted text":  {catalogRows{"modules": {{2, nil}}}, nil, "[{definitions }]"},
+		"no dependencies": {catalogRows{"uses": nil}, nil, "[{dependencies }]"},
+		"a denied view":   {nil, map[string][]tdstest.Part{"counts": denied}, "[{row counts GRANT SELECT ON sys.partitions TO [reader];}]"},
+		"a plain reader": {catalogRows{"who": {{"a]b", "dbo", "Erp", 0, 0}}, "modules": {{2, nil}}}, map[string][]tdstest.Part{"uses": denied},
+			"[{dependencies GRANT VIEW DEFINITION TO [a]]b]; GRANT SELECT ON sys.sql_expression_dependencies TO [a]]b];} " +
+				"{objects on which the login has no permission GRANT VIEW DEFINITION TO [a]]b];} {definitions GRANT VIEW DEFINITION TO [a]]b];} " +
+				"{sensitivity labels GRANT VIEW ANY SENSITIVITY CLASSIFICATION TO [a]]b];}]"},
+	}
+	for name, c := range cases {
+		rows := erp()
+		maps.Copy(rows, c.rows)
+		schema, err := loadScripted(t, rows, c.instead)
+		if err != nil {
+			t.Fatalf("%s: %v", name, err)
+		}
+		wantPrinted(t, fmt.Sprint(name, schema.Gaps), name+c.want)
+	}
+}
+
+func TestACatalogThatIsIncompleteByChanceIsAnError(t *testing.T) {
+	_, err := loadScripted(t, erp(), map[string][]tdstest.Part{"labels": {tdstest.Error(1222, "Lock request time out.")}})
+	wantFault(t, err, fault.Timeout)
+	_, err = loadScripted(t, erp(), map[string][]tdstest.Part{"marks": {tdstest.Error(229, "Denied on columns.")}})
+	wantFault(t, err, fault.SQL, "Denied on columns", "GRANT")
+	_, err = loadScripted(t, erp(), map[string][]tdstest.Part{"labels": {tdstest.Drop()}})
+	wantFault(t, err, fault.CannotConnect)
+}
