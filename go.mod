@@ -2,6 +2,9 @@ module sqltoai
 
 go 1.26.0
 
+// The certificate that SQL Server makes for itself may have a negative serial number.
+godebug x509negativeserial=1
+
 require (
 	charm.land/bubbles/v2 v2.2.2 // indirect
 	charm.land/bubbletea/v2 v2.2.0 // indirect
