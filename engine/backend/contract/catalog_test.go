@@ -42,7 +42,7 @@ func TestTheCatalogDescribesATable(t *testing.T) {
 			t.Fatalf("foreign keys: %v", parts.ForeignKeys)
 		}
 		key := parts.ForeignKeys[0]
-		same(t, "foreign key", []any{key.Columns, key.Target, key.TargetColumns, key.OnDelete}, "[[Land Maker] [dbo].[Makers] [Land Code] CASCADE]")
+		same(t, "foreign key", []any{key.Columns, key.Target, key.TargetColumns, key.OnDelete}, "[[Land Maker] dbo.Makers [Land Code] CASCADE]")
 	})
 }
 

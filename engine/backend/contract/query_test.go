@@ -82,6 +82,17 @@ func TestParametersFindTheirRows(t *testing.T) {
 	})
 }
 
+func TestAParameterMayHaveAnyName(t *testing.T) {
+	onBoth(t, func(t *testing.T, s *subject) {
+		var parameters []value.Parameter
+		for _, name := range []string{"p2", "p1", "p3", "stmt", "statement", "params", "größe"} {
+			parameters = append(parameters, value.TextParameter(name, name))
+		}
+		table := s.query(t, "SELECT @p1, @p2, @p3, @stmt, @statement, @params, @größe", parameters...)
+		same(t, "row", spell(table.Rows), "p1|p2|p3|stmt|statement|params|größe")
+	})
+}
+
 func TestARowLimitStopsTheQuery(t *testing.T) {
 	queries := []string{
 		"SELECT 1 UNION ALL SELECT 2 UNION ALL SELECT 3",

@@ -91,7 +91,7 @@ func TestServerCatalog(t *testing.T) {
 	same(t, "schemas", []any{all.DefaultSchema, all.Schemas}, "[dbo [dbo sales vacant]]")
 	untracked := slices.ContainsFunc(all.Gaps, func(gap catalog.Gap) bool { return gap.Part == catalog.Dependencies })
 	if uses := s.object(t, "dbo", "Cheap").Uses; !untracked {
-		same(t, "what the view uses", uses, "[[dbo].[Parts]]")
+		same(t, "what the view uses", uses, "[dbo.Parts]")
 	}
 }
 

@@ -105,8 +105,8 @@ func TestTheCatalogIsReadInOneRequest(t *testing.T) {
 	wantPrinted(t, []any{sensitive, table.Column("Stamp").Hidden, table.Column("Sum").Expression}, "[[Name Sum] true ([Id]*(2))]")
 	wantPrinted(t, []any{table.RowCount, table.External, table.Description, table.Columns[0].Description}, "[42 true Things Key]")
 	wantPrinted(t, table.Indexes, "[{IX nonclustered [{Name true}] [Sum] ([Id]>(0)) false true false true}]")
-	wantPrinted(t, table.Triggers, "[{Guard INSTEAD OF UPDATE, DELETE false CREATE TRIGGER [[dbo].[V]]}]")
-	wantPrinted(t, []any{view.Definition, view.Uses, view.RowCount, synonym.Definition}, "[CREATE VIEW [[Other].[dbo].[T]] -1 [Other].[dbo].[T]]")
+	wantPrinted(t, table.Triggers, "[{Guard INSTEAD OF UPDATE, DELETE false CREATE TRIGGER [dbo.V]}]")
+	wantPrinted(t, []any{view.Definition, view.Uses, view.RowCount, synonym.Definition}, "[CREATE VIEW [Other.dbo.T] -1 [Other].[dbo].[T]]")
 	wantPrinted(t, []any{function.Kind, function.Returns, function.Parameters}, "[scalar function int [{@ids unknown IdList false}]]")
 
 	named, err := b.LoadNamed(t.Context(), "x]'")
@@ -127,7 +127,7 @@ func TestWhatIsNotShownBecomesAGap(t *testing.T) {
 		"an older server": {nil, map[string][]tdstest.Part{"labels": nil}, "[{sensitivity labels }]"},
 		"encrypted text":  {catalogRows{"modules": {{2, nil}}}, nil, "[{definitions }]"},
 		"no dependencies": {catalogRows{"uses": nil}, nil, "[{dependencies }]"},
-		"a denied view":   {nil, map[string][]tdstest.Part{"counts": denied}, "[{row counts GRANT SELECT ON sys.partitions TO [reader];}]"},
+		"a denied view":   {nil, map[string][]tdstest.Part{"counts": denied}, "[{row counts GRANT SELECT ON sys.partitions TO reader;}]"},
 		"a plain reader": {catalogRows{"who": {{"a]b", "dbo", "Erp", 0, 0}}, "modules": {{2, nil}}}, map[string][]tdstest.Part{"uses": denied},
 			"[{dependencies GRANT VIEW DEFINITION TO [a]]b]; GRANT SELECT ON sys.sql_expression_dependencies TO [a]]b];} " +
 				"{objects on which the login has no permission GRANT VIEW DEFINITION TO [a]]b];} {definitions GRANT VIEW DEFINITION TO [a]]b];} " +

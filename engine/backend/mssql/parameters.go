@@ -36,7 +36,7 @@ func (r request) call() (string, []driver.NamedValue, error) {
 			return "", nil, err
 		}
 		declarations[i] = "@" + p.Name + " " + p.Type.String()
-		arguments[2+i] = driver.NamedValue{Name: p.Name, Value: onWire}
+		arguments[2+i].Value = onWire // by position, so that no name can clash with the procedure's own
 	}
 	arguments[0].Value, arguments[1].Value = r.sql, strings.Join(declarations, ",")
 	return "sp_executesql", arguments, nil

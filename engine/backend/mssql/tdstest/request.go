@@ -1,6 +1,9 @@
 package tdstest
 
-import "math"
+import (
+	"math"
+	"strings"
+)
 
 // cursor reads a client's message from the front. The client is the real driver, so lengths are trusted.
 type cursor []byte
@@ -38,6 +41,10 @@ func parseRequest(m message) Request {
 		case 1:
 			request.Declarations, _ = value.(string)
 		default:
+			if name == "" { // given by position
+				declaration := strings.Split(request.Declarations, ",@")[position-2]
+				name = "@" + strings.TrimPrefix(strings.Fields(declaration)[0], "@")
+			}
 			request.Parameters[name] = value
 		}
 	}
