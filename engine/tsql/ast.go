@@ -49,7 +49,8 @@ type TypeName struct {
 	Args   []string // what stands in its parentheses, in lower case: "18", "2", "max"
 }
 
-// Body is a *Select, a *SetOperation, or a *Query in parentheses.
+// Body is a *Select, a *SetOperation, or a *Query: one in parentheses or, in a subquery, a branch of a
+// set operation with a TOP and an ORDER BY of its own.
 type Body interface {
 	Node
 	body()

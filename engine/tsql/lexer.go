@@ -13,17 +13,19 @@ const byteOrderMark = "\uFEFF"
 // and else counts them first: growing a slice would take five times the memory.
 func scan(buffer []Token, text string, withComments bool) []Token {
 	tokens := buffer[:0]
-	var token Token
-	for at := len(text) - len(strings.TrimPrefix(text, byteOrderMark)); token.read(text, at); at = token.End {
-		if token.Kind == CommentToken && !withComments {
-			continue
-		}
-		if len(tokens)+1 >= cap(tokens) {
+	for at := len(text) - len(strings.TrimPrefix(text, byteOrderMark)); ; {
+		n := len(tokens)
+		if n == cap(tokens) {
 			tokens = slices.Grow(tokens, countTokens(text, at)+1)
 		}
-		tokens = append(tokens, token)
+		token := &tokens[:n+1][n]
+		if !token.read(text, at) {
+			return tokens
+		}
+		if at = token.End; token.Kind != CommentToken || withComments {
+			tokens = tokens[:n+1]
+		}
 	}
-	return tokens
 }
 
 func countTokens(text string, at int) (count int) {

@@ -121,7 +121,7 @@ func (p *parser) at(first string, rest ...string) bool {
 
 // accept moves past the given words or symbols if they all come next.
 func (p *parser) accept(first string, rest ...string) bool {
-	if !p.at(first, rest...) {
+	if !p.tok.Is(first) || len(rest) > 0 && !p.at(first, rest...) {
 		return false
 	}
 	p.pos += 1 + len(rest)

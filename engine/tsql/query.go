@@ -70,12 +70,15 @@ func (p *parser) cte() *CTE {
 
 // queryRest reads a query from its body to its FOR clause.
 func (p *parser) queryRest(query *Query) {
-	outer := p.beginScope()
+	outer, start := p.beginScope(), p.tok.Start
 	query.Body = p.unions()
 	p.endScope(outer)
-	if start := p.tok.Start; p.at("ORDER") {
-		query.OrderBy = p.orderBy()
-		query.OrderBySpan = p.from(start)
+	if sorted, ok := query.Body.(*Query); ok && sorted.Start == start { // it turned out to be no branch, but the whole
+		query.Body, query.OrderBy, query.OrderBySpan = sorted.Body, sorted.OrderBy, sorted.OrderBySpan
+	} else if p.at("ORDER") {
+		p.sort(query)
+	}
+	if query.OrderBy != nil {
 		p.offsetFetch(query)
 	}
 	if p.at("FOR") {
@@ -118,7 +121,21 @@ func (p *parser) simpleBody() Body {
 	if !p.at("SELECT") {
 		p.refuseOtherStatement()
 	}
-	return p.selectBlock()
+	block := p.selectBlock()
+	if p.depth == 0 || block.Top == nil || !p.at("ORDER") {
+		return block
+	}
+	// Inside parentheses each branch of a set operation may have its own TOP ... ORDER BY, the last one too.
+	branch := &Query{Body: block}
+	p.sort(branch)
+	branch.Span = p.from(block.Start)
+	return branch
+}
+
+func (p *parser) sort(query *Query) {
+	start := p.tok.Start
+	query.OrderBy = p.orderBy()
+	query.OrderBySpan = p.from(start)
 }
 
 func (p *parser) selectBlock() *Select {

@@ -37,6 +37,9 @@ var reserved = sync.OnceValue(func() map[string]string {
 // reservedWord returns the reserved word that a word spells, or "". It is not plain when it takes letters beyond
 // ASCII to spell it: full-width ones, or those whose other case is in ASCII, such as the Turkish ı.
 func reservedWord(word string) (upper string, plain bool) {
+	if len(word) == 1 {
+		return "", true
+	}
 	var letters [longestReservedWord]byte
 	n := 0
 	for _, r := range word {
