@@ -55,10 +55,12 @@ type openRequest struct {
 // it cancels them. It returns an error only if reading or writing failed.
 func (s *Server) Serve(ctx context.Context, in io.Reader, out io.Writer) error {
 	serving, stop := context.WithCancelCause(ctx)
+	var forwarding sync.WaitGroup
+	defer forwarding.Wait()
 	defer stop(nil)
 	c := &session{Server: s, stop: stop, out: out, open: map[string]openRequest{},
 		slots: make(chan struct{}, maxRunningCalls), notifications: make(chan mcp.JSONRPCNotification, maxRunningCalls)}
-	go c.forwardNotifications(serving)
+	forwarding.Go(func() { c.forwardNotifications(serving) })
 	ended := make(chan error, 1)
 	go func() { ended <- c.read(s.protocol.WithContext(serving, c), bufio.NewReaderSize(in, 64<<10)) }()
 	var err error

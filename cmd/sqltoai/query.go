@@ -79,13 +79,15 @@ func (a *app) callRecorded(ctx context.Context, options config.Options, call *to
 	if err == nil {
 		_, err = tools.Find(call.tool.Name, chosen)
 	}
-	if err == nil && call.tool.Writes {
-		err = a.trail.Ready()
+	if call.tool.Writes {
+		if err := a.trail.Ready(); err != nil {
+			return tools.Reply{}, err
+		}
 	}
-	if err != nil {
-		return tools.Reply{}, err
+	var reply tools.Reply
+	if err == nil {
+		reply, err = call.tool.Call(ctx, a.engine, arguments, tools.Caller{})
 	}
-	reply, err := call.tool.Call(ctx, a.engine, arguments, tools.Caller{})
 	reply.Describe(&entry)
 	entry.Response, entry.Success = strings.Join(reply.Blocks(), "\n"), err == nil
 	if err != nil {
