@@ -8,19 +8,13 @@ import (
 	"hash"
 	"strings"
 
-	"github.com/cespare/xxhash/v2"
-
 	"sqltoai/engine/config"
 	"sqltoai/engine/fault"
 	"sqltoai/engine/value"
 )
 
-// A long result repeats short values. A batch that has masked cacheAfter values keeps the latest ones.
-const (
-	cacheAfter    = 512
-	cacheSlots    = 1024
-	maxCachedText = 64
-)
+// Values go to the vault queueLength at a time, and one of over maxQueuedText bytes at once.
+const queueLength, maxQueuedText = 32, 4096
 
 // Batch masks the values of one result, on one goroutine. NULL stays NULL and empty text stays empty.
 type Batch struct {
@@ -30,14 +24,8 @@ type Batch struct {
 	hash      hash.Hash
 	seals     map[string]hash.Hash
 	in, out   []byte
-	count     int
-	cache     *[cacheSlots]cached
-}
-
-type cached struct {
-	original, pseudonym value.Value
-	base                value.Base
-	as                  mark
+	cache     cache
+	queue     []shownValue // on their way to the vault
 }
 
 // Batch starts a result.
@@ -60,29 +48,28 @@ func (b *Batch) Whole(v value.Value, t value.Type, searchable bool) value.Value 
 func (b *Batch) Part(v value.Value, t value.Type) value.Value { return b.show(v, t, 0) }
 
 func (b *Batch) show(v value.Value, t value.Type, as mark) value.Value {
-	slot := b.slot(v)
-	if slot != nil && slot.original == v && slot.base == t.Base && slot.as == as {
-		return slot.pseudonym
+	this := showing{v, t.Base, as}
+	slot, hit := b.cache.find(this)
+	if hit {
+		return value.OfText(slot.pseudonym)
 	}
 	pseudonym, check, replaced := b.mask(v, t)
-	if replaced {
-		b.masker.remember(sighting{fingerprintOf(b.out), markOf(check) | as}, v, t)
+	if !replaced {
+		return pseudonym
+	}
+	b.queue = append(b.queue, shownValue{sighting{fingerprintOf(b.out), markOf(check) | as}, v, t})
+	if len(b.queue) == queueLength || len(textOf(v)) > maxQueuedText {
+		b.drain()
 	}
 	if slot != nil {
-		*slot = cached{v, pseudonym, t.Base, as}
+		*slot = cached{this, pseudonym.String()}
 	}
 	return pseudonym
 }
 
-// slot returns where v would be cached, or nil.
-func (b *Batch) slot(v value.Value) *cached {
-	if b.count++; b.count == cacheAfter {
-		b.cache = new([cacheSlots]cached)
-	}
-	if b.cache == nil || v.Form() != value.TextForm || len(v.String()) > maxCachedText {
-		return nil
-	}
-	return &b.cache[xxhash.Sum64String(v.String())%cacheSlots]
+func (b *Batch) drain() {
+	b.masker.remember(b.queue)
+	b.queue = b.queue[:0]
 }
 
 // Seal returns a token that is never resolved. It is equal for equal values of one domain, and unrelated to any other.
@@ -102,9 +89,10 @@ func (b *Batch) Seal(domain string, v value.Value) value.Value {
 	return value.OfText(string(b.out))
 }
 
-// Close makes sure that other processes will know the batch's pseudonyms. Show none of them before it has succeeded.
+// Close makes the batch's pseudonyms known to Resolve, in every process. Show none of them before it has succeeded.
 // It may be called again after more values, and touches no file when nothing is new.
 func (b *Batch) Close() error {
+	b.drain()
 	if failure := b.masker.flush(); failure != b.failure {
 		return failure
 	}

@@ -72,8 +72,10 @@ func (b *bucket) recall(print fingerprint) memory {
 	return memory{faint: true, doubtful: set > crowdedBits}
 }
 
+// golden is 2^64 divided by the golden ratio, the usual multiplier for mixing bits.
+const golden = 0x9E3779B97F4A7C15
+
 func probes(tag uint32) (positions [filterProbe]uint16) {
-	const golden = 0x9E3779B97F4A7C15
 	mixed := (uint64(tag) + 1) * golden
 	mixed = (mixed ^ mixed>>32) * golden
 	for i := range positions {

@@ -14,7 +14,7 @@ import (
 )
 
 // maxPending is how many sightings wait in memory before a long result writes them out.
-const maxPending = 512 << 10
+const maxPending = 480 << 10
 
 // Masker makes and resolves the pseudonyms of one key. It is safe for concurrent use.
 type Masker struct {
@@ -63,10 +63,13 @@ func (m *Masker) Close() error { return m.store.close() }
 // Fingerprint returns a keyed hash of text that is unrelated to its pseudonym.
 func (m *Masker) Fingerprint(text string) [16]byte { return [16]byte(m.guessKey.derive(text)) }
 
-func (m *Masker) remember(seen sighting, original value.Value, t value.Type) {
+func (m *Masker) remember(values []shownValue) {
 	m.mu.Lock()
-	if m.vault.put(seen, original, t) {
-		m.pending = append(m.pending, seen)
+	m.vault.warm(values)
+	for i := range values {
+		if m.vault.put(&values[i]) {
+			m.pending = append(m.pending, values[i].sighting)
+		}
 	}
 	full := len(m.pending) >= maxPending
 	m.mu.Unlock()

@@ -2,6 +2,7 @@ package pseudonym
 
 import (
 	"fmt"
+	"math/rand/v2"
 	"os"
 	"path/filepath"
 	"strings"
@@ -238,8 +239,8 @@ func TestEqualValuesOfOtherTypesShareAToken(t *testing.T) {
 			owners[b.Whole(v, variant, false)] = i
 		}
 	}
-	if len(owners) != len(groups) {
-		t.Fatalf("%d tokens for %d values", len(owners), len(groups))
+	if err := b.Close(); err != nil || len(owners) != len(groups) {
+		t.Fatalf("%d tokens for %d values, %v", len(owners), len(groups), err)
 	}
 	for token, i := range owners {
 		if match := must(m.Resolve(token.String())); match.Value != groups[i][0] || !strings.HasPrefix(token.String(), "§§§T") {
@@ -248,10 +249,30 @@ func TestEqualValuesOfOtherTypesShareAToken(t *testing.T) {
 	}
 }
 
+func TestLongResultAgreesWithSingleValues(t *testing.T) {
+	m := start(t, home(t), config.Scramble)
+	long, random := m.Batch(), rand.New(rand.NewPCG(1, 2))
+	types := []value.Type{textType, {Base: value.XML}}
+	for range largeCacheAfter + 20_000 {
+		n, typ := random.IntN(3000), types[random.IntN(2)]
+		v := []value.Value{value.OfText(fmt.Sprint(n)), value.OfInt(int64(n)), value.OfSpelling(fmt.Sprint(n)), value.OfText(""), {}}[random.IntN(5)]
+		long.Part(v, typ)
+		if want, _, _ := long.mask(v, typ); long.Whole(v, typ, false) != want {
+			t.Fatalf("%v as %v has two pseudonyms", v, typ)
+		}
+	}
+	if err := long.Close(); err != nil {
+		t.Fatal(err)
+	}
+	wantValue(t, m, scrambled("1234"), "1234")
+}
+
 func TestCloseCoversWhatAnotherBatchSawFirst(t *testing.T) {
 	dir := home(t)
 	m := start(t, dir, config.Scramble)
-	m.Batch().Whole(value.OfText("Anna Schmidt"), textType, false)
+	unfinished := m.Batch()
+	unfinished.Whole(value.OfText("Anna Schmidt"), textType, false)
+	unfinished.drain()
 	wantValue(t, start(t, dir, config.Scramble), show(t, m, "Anna Schmidt"), "Anna Schmidt")
 }
 
@@ -264,6 +285,7 @@ func TestFailedWriteFailsEveryOpenBatchAndIsRepeated(t *testing.T) {
 	show(t, m, "old") // nothing new, so no file is touched
 	first.Whole(value.OfText("Anna Schmidt"), textType, false)
 	second.Whole(value.OfText("Anna Schmidt"), textType, false)
+	second.drain()
 	if first.Close() == nil || second.Close() == nil {
 		t.Fatal("a batch closed although its pseudonym was not recorded")
 	}

@@ -167,6 +167,16 @@ func BenchmarkWholeNew(b *testing.B) {
 	}
 }
 
+// BenchmarkRow masks first names, last names, e-mail addresses, cities and a status.
+func BenchmarkRow(b *testing.B) {
+	batch := start(b, home(b), config.Scramble).Batch()
+	for i := 0; b.Loop(); i++ {
+		for _, n := range [...]int{i * 7919 % 2000, 1e4 + i*104729%20_000, 1e12 + i, 1e5 + i*31%500, 1} {
+			batch.Whole(value.OfText("Value"+strconv.Itoa(n)), textType, false)
+		}
+	}
+}
+
 func BenchmarkPageOfNewValues(b *testing.B) {
 	m := start(b, home(b), config.Scramble)
 	for i := 0; b.Loop(); i++ {

@@ -7,26 +7,39 @@ import (
 	"sqltoai/engine/value"
 )
 
-// A generation ends at either limit. Two of them take about 40 MB at most.
+// A generation ends at either limit. Its index then has 8 MB, so two of them take 36 MB.
 const (
-	generationValues = 400_000
+	generationValues = 3 << 17
 	generationBytes  = 10 << 20
+	firstIndexSlots  = 1 << 10
 	// maxVaultValue is the longest value kept, in bytes.
 	maxVaultValue = 4 << 20
 )
 
 // vault holds the real values behind the latest pseudonyms. It has no pointers for the collector to follow, and
 // forgets the older half at once.
-type vault struct{ current, previous generation }
+type vault struct {
+	current, previous generation
+	warmth            mark // only keeps the reads of warm from being optimised away
+}
 
 type generation struct {
-	index   map[fingerprint]place
+	index   []place // open addressing; at most three quarters full
+	count   int
 	records []byte
 }
 
+// A place is free while its mark is zero.
 type place struct {
+	print  fingerprint
 	offset uint32
 	mark   mark
+}
+
+type shownValue struct {
+	sighting
+	original value.Value
+	t        value.Type
 }
 
 // A record is a value's form and type, then its number or the length of its text, then that text.
@@ -35,52 +48,70 @@ const (
 	noRecord        = math.MaxUint32
 )
 
+// textOf returns the text that a value holds, which is none for a number.
+func textOf(v value.Value) string {
+	if form := v.Form(); form == value.TextForm || form == value.SpelledForm {
+		return v.String()
+	}
+	return ""
+}
+
+// find returns the place of print, or the free one where it belongs.
+func (g *generation) find(print fingerprint) *place {
+	if g.index == nil {
+		return &place{}
+	}
+	for at := int(print); ; at++ {
+		if p := &g.index[at&(len(g.index)-1)]; p.mark == 0 || p.print == print {
+			return p
+		}
+	}
+}
+
+// warm reads the places of several values at once, so that the processor waits for memory once and not for each.
+func (v *vault) warm(values []shownValue) {
+	if index := v.current.index; index != nil {
+		for i := range values {
+			v.warmth |= index[int(values[i].print)&(len(index)-1)].mark
+		}
+	}
+}
+
 // put keeps a whole value, or only the mark of a part, and reports whether the sighting says anything new.
-func (v *vault) put(seen sighting, original value.Value, t value.Type) bool {
-	at, known := v.current.index[seen.print]
-	merged := at.mark.merge(seen.mark)
-	if merged == at.mark {
-		return false
+func (v *vault) put(shown *shownValue) bool {
+	text := textOf(shown.original)
+	g := v.room(recordHeadBytes + min(len(text), maxVaultValue))
+	at := g.find(shown.print)
+	if at.mark == 0 {
+		*at = place{print: shown.print, offset: noRecord}
+		g.count++
 	}
-	if merged&^at.mark&wholeFlag != 0 {
-		at.offset = v.keep(original, t)
-	} else if !known {
-		v.room(0)
-		at.offset = noRecord
+	before := at.mark
+	at.mark = before.merge(shown.mark)
+	if at.mark&^before&wholeFlag != 0 && len(text) <= maxVaultValue {
+		at.offset = uint32(len(g.records))
+		records := append(g.records, byte(shown.original.Form()), byte(shown.t.Base), shown.t.Precision, shown.t.Scale)
+		records = binary.LittleEndian.AppendUint32(records, uint32(shown.t.Length))
+		g.records = append(binary.LittleEndian.AppendUint64(records, uint64(shown.original.Int())|uint64(len(text))), text...)
 	}
-	v.current.index[seen.print] = place{at.offset, merged}
-	return true
+	return at.mark != before
 }
 
-// keep appends a record to what is then the current generation, and returns its offset.
-func (v *vault) keep(original value.Value, t value.Type) uint32 {
-	text, number := "", original.Int()
-	if form := original.Form(); form == value.TextForm || form == value.SpelledForm {
-		text = original.String()
-		number = int64(len(text))
-	}
-	if len(text) > maxVaultValue {
-		v.room(0)
-		return noRecord
-	}
-	g := v.room(recordHeadBytes + len(text))
-	offset := uint32(len(g.records))
-	records := append(g.records, byte(original.Form()), byte(t.Base), t.Precision, t.Scale)
-	records = binary.LittleEndian.AppendUint32(records, uint32(t.Length))
-	g.records = append(binary.LittleEndian.AppendUint64(records, uint64(number)), text...)
-	return offset
-}
-
-// room returns the current generation, with space for one more record of that size.
+// room returns the current generation, with space for one more place and a record of that size.
 func (v *vault) room(size int) *generation {
 	g := &v.current
-	if len(g.index) >= generationValues || len(g.records)+size > generationBytes {
+	if g.count >= generationValues || len(g.records)+size > generationBytes {
 		v.current, v.previous = v.previous, v.current
 		clear(g.index)
-		g.records = g.records[:0]
+		g.count, g.records = 0, g.records[:0]
 	}
-	if g.index == nil {
-		g.index = make(map[fingerprint]place, len(v.previous.index))
+	if old := g.index; 4*g.count >= 3*len(old) {
+		g.index = make([]place, max(firstIndexSlots, 2*len(old), len(v.previous.index)))
+		for _, p := range old {
+			if p.mark != 0 {
+				*g.find(p.print) = p
+			}
+		}
 	}
 	if need := len(g.records) + size; need > cap(g.records) {
 		g.records = append(make([]byte, 0, min(4*need, generationBytes)), g.records...)
@@ -90,7 +121,7 @@ func (v *vault) room(size int) *generation {
 
 // get returns a mark of zero for an unknown pseudonym, and NULL for a value that was not kept.
 func (v *vault) get(print fingerprint) (value.Value, value.Type, mark) {
-	g, at, older := &v.current, v.current.index[print], v.previous.index[print]
+	g, at, older := &v.current, v.current.find(print), v.previous.find(print)
 	both := at.mark.merge(older.mark)
 	if at.mark&wholeFlag == 0 {
 		g, at = &v.previous, older
