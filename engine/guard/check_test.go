@@ -92,6 +92,7 @@ func TestUnknownFunctionsGetAdvice(t *testing.T) {
 
 // objectCases are harmless reads, with the objects that they name.
 var objectCases = map[string]string{
+	"SELECT * FROM t CROSS APPLY ::fn_get_sql(h) s JOIN u ON hierarchyid::GetRoot() = u.n":               "[t sys.fn_get_sql u]",
 	"WITH c AS (SELECT UpdatedAt, [Delete], REPLACE(n, 'drop;', '') r FROM T) SELECT * FROM c -- update": "[T c]",
 	"SELECT * FROM a, (Erp..b JOIN s.c ON 1 = 1) OUTER APPLY f((SELECT 1 FROM d)) x, .dbo.e":             "[a Erp..b s.c f d dbo.e]",
 	"SELECT * FROM [@ROUTES], [顧客#], dbo.fn_dblogger(1), dbo.fn_Beløb(1)":                                "[[@ROUTES] 顧客# dbo.fn_dblogger dbo.fn_Beløb]",

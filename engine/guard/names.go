@@ -57,10 +57,13 @@ func nameRuns(tokens []tsql.Token) iter.Seq[nameRun] {
 				continue
 			}
 			run, first := readName(tokens, i), i
-			for isAt(tokens, first-1, ".") { // as in FROM ..t
+			for isAt(tokens, first-1, ".", "::") { // as in FROM ..t
 				first--
 			}
 			run.isSource = inFrom[len(inFrom)-1] && startsSource(tokens, first) || isTableArgument(tokens, first)
+			if run.isSource && isAt(tokens, i-1, "::") { // the old spelling of a system function
+				run.parts = slices.Insert(run.parts, 0, "sys")
+			}
 			if !yield(run) {
 				return
 			}
@@ -92,7 +95,7 @@ func trackFrom(inFrom []bool, tokens []tsql.Token, i int) []bool {
 
 // startsSource reports whether, inside a FROM clause, a source may start at a token.
 func startsSource(tokens []tsql.Token, i int) bool {
-	return isAt(tokens, i-1, "FROM", "JOIN", "APPLY", "USING", "OJ", ",", "(", "::")
+	return isAt(tokens, i-1, "FROM", "JOIN", "APPLY", "USING", "OJ", ",", "(")
 }
 
 // isTableArgument reports whether a token stands where a rowset function takes a table, or after SQLite's bare IN.
