@@ -216,8 +216,8 @@ func gapNotices(schema *catalog.Schema, parts ...catalog.Part) (notices []string
 // hiddenObjects warns that a list may be short: SQL Server lists only the objects that a login has some right to.
 func hiddenObjects(schema *catalog.Schema) []string {
 	for _, gap := range schema.Gaps {
-		if gap.Part == catalog.Definitions && gap.Grant != "" {
-			return []string{"Objects that the login has no right to are not seen. This would show them: " + gap.Grant}
+		if gap.Part == catalog.Unseen {
+			return []string{"Objects on which the login has no permission are not seen. This would show them: " + gap.Grant}
 		}
 	}
 	return nil

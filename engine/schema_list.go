@@ -209,5 +209,5 @@ func (e *Engine) Dump(ctx context.Context, database string, selection Selection)
 	if err != nil {
 		return nil, nil, err
 	}
-	return script.New(objects, usage.Of(whole, db.Name)), gapNotices(&whole.Schema, catalog.Definitions), nil
+	return script.New(objects, usage.Of(whole, db.Name)), slices.Concat(hiddenObjects(&whole.Schema), gapNotices(&whole.Schema, catalog.Definitions)), nil
 }

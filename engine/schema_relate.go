@@ -149,11 +149,11 @@ func (e *Engine) configuredJoins(db *database, whole *catalog.Catalog) configure
 func joinsOf(c *catalog.Catalog, r config.Relationship) (joins []relate.Join, lacking string) {
 	table := func(company, text string) *catalog.Object {
 		for _, name := range readingsOf(text) {
-			if matches := bestMatches(c.Named(name.Object), name); len(matches) == 1 {
-				return matches[0]
-			}
 			if object := c.InCompany(company, name.Object); object != nil {
 				return object
+			}
+			if matches := bestMatches(c.Named(name.Object), name); len(matches) == 1 {
+				return matches[0]
 			}
 		}
 		return nil
@@ -242,6 +242,6 @@ func (e *Engine) References(ctx context.Context, database, name string) (*Refere
 	uses := usage.Of(whole, found.db.Name)
 	r := keysOf(whole, found.object)
 	r.Uses, r.UsedBy = uses.Uses(found.object), uses.Users(found.object)
-	r.Notices = gapNotices(&whole.Schema, catalog.Definitions, catalog.Dependencies)
+	r.Notices = slices.Concat(hiddenObjects(&whole.Schema), gapNotices(&whole.Schema, catalog.Definitions, catalog.Dependencies))
 	return r, nil
 }

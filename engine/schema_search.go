@@ -48,8 +48,11 @@ func (e *Engine) Search(ctx context.Context, database string, request SearchRequ
 	if err != nil {
 		return nil, err
 	}
-	if request.Kinds != search.Column || result.Total == 0 {
-		notices = slices.Concat(notices, gapNotices(&whole.Schema, catalog.Definitions, catalog.Descriptions))
+	if request.Kinds != search.Column {
+		notices = slices.Concat(notices, gapNotices(&whole.Schema, catalog.Definitions))
+	}
+	if result.Total == 0 || result.Partial {
+		notices = slices.Concat(notices, hiddenObjects(&whole.Schema), gapNotices(&whole.Schema, catalog.Descriptions))
 	}
 	return &Found{result, whole, describer(whole, owners), notices}, nil
 }

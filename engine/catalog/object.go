@@ -43,6 +43,7 @@ const (
 	DynamicMasks Part = "dynamic data masks"
 	Parameters   Part = "parameters"
 	RowCounts    Part = "row counts"
+	Unseen       Part = "objects on which the login has no permission"
 )
 
 // Kind is the kind of an object, as replies spell it.

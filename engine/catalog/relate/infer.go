@@ -107,7 +107,24 @@ func (in *inference) read(text string) *reading {
 		}
 		subject = subject[:len(subject)-1] // Address2Id
 	}
+	if len(r.candidates) == 0 && len(r.subject) == 1 && r.marker != "" && (text == strings.ToLower(text) || text == strings.ToUpper(text)) {
+		r.splitRole(&in.directory)
+	}
 	return r
+}
+
+// splitRole finds the role in a name that shows no word breaks, such as BILLTOCUSTOMERID or salesrepid.
+func (r *reading) splitRole(d *directory) {
+	const leastRole, leastEntity = 3, 5 // letters; fewer match by chance, as port does in report
+	word := r.subject[0]
+	for at := leastRole; at < len(word); at++ {
+		split := name{[]string{word[:at], word[at:]}, r.marker}
+		if len(word)-at >= leastEntity && d.phrases[phrase{words.Stem(word[at:]), r.marker}] != nil || split.namesPerson() {
+			r.name = split
+			r.findCandidates(d, r.subject)
+			return
+		}
+	}
 }
 
 func (r *reading) findCandidates(d *directory, subject []string) {

@@ -46,6 +46,10 @@ func TestInference(t *testing.T) {
 			[]*catalog.Object{tableOf("SALESORDERS", "ID int key"), tableOf("SHIPMENTS", "ID int key", "SALESORDERID int")},
 			[]string{"SHIPMENTS(SALESORDERID) SALESORDERS(ID)"},
 		},
+		"a role without word breaks": {
+			[]*catalog.Object{tableOf("customer", "id int key"), tableOf("port", "id int key"), tableOf("sale", "billtocustomerid int", "reportid int")},
+			[]string{"sale(billtocustomerid) customer(id)"},
+		},
 		"marker first": {
 			[]*catalog.Object{tableOf("clientes", "id int key"), tableOf("facturas", "id int key", "id_cliente int")},
 			[]string{"facturas(id_cliente) clientes(id)"},

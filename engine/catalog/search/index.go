@@ -97,13 +97,13 @@ func New(c *catalog.Catalog, describe Describer) *Searcher {
 	return s
 }
 
-// standingOf is a factor near 1 that puts the tables in use before the many empty ones of an ERP.
+// standingOf is a factor near 1 that puts the tables in use before views and an ERP's many empty tables.
 func standingOf(family catalog.Family, referrers int) float32 {
 	rows := int64(-1)
 	for _, object := range family.Copies {
 		rows = max(rows, object.RowCount)
 	}
-	if rows == 0 && family.Copies[0].Kind == catalog.Table {
+	if rows == 0 || family.Copies[0].Kind != catalog.Table {
 		return 0.95
 	}
 	return float32(1 + 0.004*math.Log10(float64(max(rows, 1))) + 0.01*math.Log10(float64(1+referrers)))

@@ -209,9 +209,7 @@ func (r *run) score(i int32, e *entry) scored {
 		coverage += weight * best
 		complete = complete && best > 0
 		own = own || name|description|definition != 0
-		if name > 0 {
-			named++
-		}
+		named += min(1, float32(name)/float32(inflected))
 	}
 	if !own {
 		return scored{}
@@ -229,12 +227,10 @@ func (r *run) score(i int32, e *entry) scored {
 
 func worthOf(kind Kind) float32 {
 	switch kind {
-	case Table:
+	case Table, View, Synonym:
 		return 1
-	case View, Synonym:
-		return 0.94
 	case Procedure, Function, Schema:
-		return 0.88
+		return 0.92
 	case Trigger, Column:
 		return 0.68
 	}
