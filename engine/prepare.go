@@ -94,7 +94,7 @@ func (e *Engine) inspect(ctx context.Context, request Request, least config.Leve
 	switch {
 	case q.reach.masked:
 		err = q.checkPrivacy(ctx)
-	case needNames || db.File != "":
+	case needNames || q.reach.unfound || db.File != "":
 		err = q.bind()
 	case slices.ContainsFunc(request.Parameters, hasGuessedType):
 		// The server is the judge of a query in clear. If we cannot bind it, its parameters keep their types.

@@ -3,7 +3,6 @@ package engine
 import (
 	"slices"
 	"strings"
-	"unicode/utf8"
 
 	"sqltoai/engine/bind"
 	"sqltoai/engine/catalog"
@@ -21,7 +20,10 @@ type reach struct {
 	// masked is set when some of what it can read is anonymized.
 	masked     bool
 	serverWide bool
-	seen       map[*catalog.Object]bool
+	// unfound is set when the query has a name that is not in the catalog. Unless the binder finds that to be a
+	// CTE or a method, the query must not run: the server might take the name for something that we did not follow.
+	unfound bool
+	seen    map[*catalog.Object]bool
 }
 
 // reach fails for a query that can read a database whose level is below the resolver's least.
@@ -75,8 +77,9 @@ func (r *reach) follow(name tsql.Name, at bind.Place) error {
 	}
 	r.add(db.Database)
 	database, object, err := r.Resolve(name, at)
-	if fault.Is(err, fault.NotFound) && (at.Schema != "" || isASCII(name.Schema+name.Object)) {
-		return nil // a CTE or a method, or else the server's to refuse. Other spellings it might take for a real name.
+	if fault.Is(err, fault.NotFound) {
+		r.unfound = r.unfound || at.Schema == ""
+		return nil
 	}
 	if err != nil || r.seen[object] {
 		return err
@@ -89,8 +92,6 @@ func (r *reach) follow(name tsql.Name, at bind.Place) error {
 	r.add(listed)
 	return r.followObject(object, bind.Place{Database: database, Schema: object.Schema})
 }
-
-func isASCII(text string) bool { return utf8.RuneCountInString(text) == len(text) }
 
 func (r *reach) followObject(object *catalog.Object, at bind.Place) error {
 	switch {

@@ -64,6 +64,7 @@ func TestEveryDatabaseReachedIsHeldToItsOwnLevel(t *testing.T) {
 		"(SELECT dbo.Peek() AS Name) p": "masked", "(SELECT T.Name FROM T, Alias) j": "clear",
 		"OfUnlisted": "SQL-AI-0104", "Closed.dbo.T": "SQL-AI-0107", "OfClosed": "SQL-AI-0107", "sys.dm_exec_sessions": "SQL-AI-0107",
 		"Linked": "SQL-AI-0107", "Passed": "SQL-AI-0107", "FarAlias": "SQL-AI-0107", "Remote": "SQL-AI-0107", "[Ｏｗｎ]": "SQL-AI-0103",
+		"T WHERE other.unlisted(1) = 1": "SQL-AI-0103",
 	} {
 		got := "clear"
 		prepared, err := e.Prepare(t.Context(), Request{Database: "open", SQL: "SELECT Name FROM " + from})

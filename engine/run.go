@@ -49,7 +49,7 @@ func (p *Prepared) Run(ctx context.Context, sink value.Sink) (Report, error) {
 		logQuery(ctx, "slow query", p.request, "duration_ms", time.Since(began).Milliseconds())
 	}
 	if err != nil {
-		return report, p.explain(ctx, err)
+		return report, fault.From(err)
 	}
 	return report, nil
 }
@@ -81,18 +81,6 @@ func (p *Prepared) forgetSchemas() {
 			db.cache.Invalidate()
 		}
 	}
-}
-
-// explain codes an error of a run. Where the server did not find an object, the binder can name the nearest.
-func (p *Prepared) explain(ctx context.Context, err error) error {
-	if fault.Is(err, fault.NotFound) && p.bound == nil {
-		ctx, cancel := context.WithTimeout(ctx, p.engine.timeout(p.request))
-		defer cancel()
-		if _, unbound := p.engine.inspect(ctx, p.request, config.Anonymized, true); fault.Is(unbound, fault.NotFound) {
-			return p.engine.refuse(ctx, p.request, unbound)
-		}
-	}
-	return fault.From(err)
 }
 
 // report describes a result with these columns.

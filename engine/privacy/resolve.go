@@ -59,7 +59,7 @@ func Resolve(query *guard.Query, parameters []value.Parameter, masker *pseudonym
 		if match, ok := r.lookUp(p.Value.String(), p.Masked); ok {
 			r.Parameters[i] = parameterFor(p.Name, match, p.Type, p.Text == "")
 			r.pseudonyms[i] = standIn{searchable: match.Searchable}
-		} else if p.Masked != nil && *p.Masked && !r.inPattern[i] && r.err == nil {
+		} else if p.Masked != nil && *p.Masked && isGuess(p.Value.String()) && !r.inPattern[i] && r.err == nil {
 			r.err = fault.New(fault.WouldReveal, "@%s is marked as masked, but no such pseudonym has been shown. "+
 				"Select its row again and copy the value exactly.", p.Name)
 		}
