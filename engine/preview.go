@@ -6,6 +6,7 @@ import (
 	"slices"
 	"strconv"
 	"strings"
+	"unicode/utf8"
 
 	"sqltoai/engine/catalog"
 	"sqltoai/engine/config"
@@ -190,3 +191,5 @@ func operand(column value.Type, text string, isPattern bool) value.Parameter {
 	}
 	return parameter
 }
+
+func isASCII(text string) bool { return utf8.RuneCountInString(text) == len(text) }
