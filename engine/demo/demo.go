@@ -19,7 +19,7 @@ import (
 )
 
 // version goes up with each change to the schema or the rows, so that older files are made again.
-const version = 1
+const version = 2
 
 //go:embed schema.sql
 var schemaSQL string

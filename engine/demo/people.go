@@ -3,6 +3,8 @@ package demo
 import (
 	"fmt"
 	"strings"
+
+	"golang.org/x/text/unicode/norm"
 )
 
 // locale holds the makings of people in one country. The family names are placeholders, such as forms use, or made up.
@@ -59,7 +61,7 @@ func (c *company) newPerson() person {
 			return r
 		}
 		return -1
-	}, strings.ToLower(p.given+"."+p.family))
+	}, norm.NFD.String(strings.ToLower(p.given+"."+p.family)))
 	if mailbox == "." {
 		mailbox = "mail." + strings.ToLower(l.country)
 	}

@@ -278,8 +278,7 @@ INSERT INTO "HR.Departments" VALUES
     ('MGMT', 'Management'), ('SALES', 'Sales'), ('BUY', 'Purchasing'), ('STORE', 'Warehouse'), ('FIN', 'Finance');
 INSERT INTO "Inventory.Warehouses" VALUES ('MAIN', 'Main warehouse', 'DE'), ('WEST', 'Western depot', 'FR'), ('EAST', 'Eastern depot', 'PL');
 INSERT INTO "Finance.Accounts" VALUES
-    ('1200', 'Bank', 'Asset'), ('1400', 'Receivables', 'Asset'), ('1500', 'Stock', 'Asset'), ('2300', 'Tax payable', 'Liability'),
-    ('4000', 'Sales revenue', 'Income'), ('5000', 'Cost of goods sold', 'Expense');
+    ('1200', 'Bank', 'Asset'), ('1400', 'Receivables', 'Asset'), ('2300', 'Tax payable', 'Liability'), ('4000', 'Sales revenue', 'Income');
 
 CREATE TABLE sqltoai_notes (schema_name TEXT NOT NULL, object_name TEXT, column_name TEXT, description TEXT);
 INSERT INTO sqltoai_notes VALUES
@@ -317,7 +316,7 @@ INSERT INTO sqltoai_notes VALUES
     ('Inventory', 'StockMovements', 'Quantity', 'Positive into the warehouse, negative out of it.'),
     ('Inventory', 'StockOnHand', NULL, 'The stock of each item in each warehouse.'),
     ('Finance', 'Accounts', NULL, 'The chart of accounts.'),
-    ('Finance', 'LedgerEntries', NULL, 'The general ledger. The entries of a document add up to zero.'),
+    ('Finance', 'LedgerEntries', NULL, 'The ledger of sales and payments. The entries of a document add up to zero.'),
     ('Finance', 'LedgerEntries', 'Amount', 'Positive for a debit, negative for a credit.'),
     ('Finance', 'Payments', NULL, 'Money received for invoices.'),
     ('Finance', 'TrialBalance', NULL, 'The balance of each account.'),

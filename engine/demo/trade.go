@@ -100,9 +100,8 @@ func (c *company) ship(o order, on day) {
 }
 
 func (c *company) invoice(o order, on day) {
-	number, tax, cost := fmt.Sprintf("INV-%06d", 500000+o.id), (o.total*taxPercent+50)/100, cents(0)
+	number, tax := fmt.Sprintf("INV-%06d", 500000+o.id), (o.total*taxPercent+50)/100
 	for n, l := range o.lines {
-		cost += l.cost * cents(l.quantity)
 		c.insert("Sales.InvoiceLines", number, n+1, l.number, l.quantity, l.amount)
 	}
 	post := func(on day, kind string, amounts map[string]cents) {
@@ -111,7 +110,7 @@ func (c *company) invoice(o order, on day) {
 		}
 	}
 	gross, due := o.total+tax, on+day(o.customer.dueDays)
-	post(on, "Invoice", map[string]cents{"1400": gross, "4000": -o.total, "2300": -tax, "5000": cost, "1500": -cost})
+	post(on, "Invoice", map[string]cents{"1400": gross, "4000": -o.total, "2300": -tax})
 	status := "Open"
 	if paid := on + day(c.IntN(o.customer.dueDays+10)); paid <= lastDay && c.IntN(40) > 0 {
 		status = "Paid"

@@ -74,13 +74,17 @@ func authorizeRead(action sqlite3.AuthorizerActionCode, name, _, _, _ string) sq
 	return sqlite3.AUTH_DENY
 }
 
-// run calls work until ctx ends. The library panics when it runs out of memory, which then costs the connection only.
+// run calls work in a transaction, until ctx ends.
+// The library panics when SQLite runs out of memory or stack, which then costs the connection only.
 func (c *conn) run(ctx context.Context, work func(c *conn) error) (err error) {
 	defer func() {
 		if r := recover(); r != nil {
 			c.broken, err = true, fmt.Errorf("%w: %v", errAborted, r)
 		}
 	}()
+	if err := c.Exec("BEGIN"); err != nil {
+		return err
+	}
 	c.SetInterrupt(ctx)
 	c.failure = nil
 	if err = work(c); err != nil && c.failure != nil {
@@ -88,11 +92,12 @@ func (c *conn) run(ctx context.Context, work func(c *conn) error) (err error) {
 	}
 	c.SetInterrupt(context.Background())
 	c.forgetIndexes()
+	c.broken = c.Exec("ROLLBACK") != nil
 	return err
 }
 
 func (c *conn) reusable() bool {
-	return !c.broken && len(c.functions) < maxFunctions && c.GetAutocommit()
+	return !c.broken && len(c.functions) < maxFunctions
 }
 
 // prepare compiles exactly one statement.

@@ -49,8 +49,8 @@ func (b *Backend) explain(ctx context.Context, err error, sensitive bool) error 
 		return fault.Wrap(err, fault.CannotConnect, "Cannot read %s (%v). Check its permissions and the free disk space.", b.path, code)
 	case code == sqlite3.TOOBIG:
 		return explainFailure(eval.ErrTooLarge, sensitive)
-	case errors.Is(err, errAborted) && strings.Contains(err.Error(), "out of memory"):
-		return fault.Wrap(err, fault.OverLimit, "The query needs more than the 256 MB that SQLite may use. Narrow it.")
+	case errors.Is(err, errAborted):
+		return fault.Wrap(err, fault.OverLimit, "SQLite gave the query up: it needs more than 256 MB of memory, or is nested too deeply. Narrow or split it.")
 	}
 	reason := strings.TrimPrefix(strings.TrimPrefix(err.Error(), "sqlite3: "), "SQL logic error: ")
 	if _, compiling := errors.AsType[compileError](err); compiling {

@@ -55,6 +55,9 @@ func (b *bridge) answer(ctx sqlite3.Context, d eval.Datum) {
 
 func (b *bridge) failed(ctx sqlite3.Context) bool {
 	if b.Err == nil {
+		b.Err = b.conn.GetInterrupt().Err() // SQLite looks only now and then, and one call can take long
+	}
+	if b.Err == nil {
 		return false
 	}
 	b.conn.fail(ctx, b.Err)

@@ -27,6 +27,8 @@ type index struct {
 	noCase     bool          // the index ignores the case of ASCII letters
 	hasNumbers bool
 	spans      map[string]span
+	cases      map[rune][]rune
+	gaps       [8]gap
 }
 
 type span struct{ least, greatest eval.Datum }
@@ -57,6 +59,7 @@ func (c *conn) registerSeeks() error {
 	}
 	return errors.Join(
 		register(translate.LeastSpelling, (*index).spellings, false), register(translate.GreatestSpelling, (*index).spellings, true),
+		register(translate.LeastWithPrefix, (*index).withPrefix, false), register(translate.GreatestWithPrefix, (*index).withPrefix, true),
 		register(translate.LeastDate, (*index).dates, false), register(translate.GreatestDate, (*index).dates, true))
 }
 
@@ -66,14 +69,15 @@ func (c *conn) index(tableArg, columnArg sqlite3.Value) (*index, error) {
 		return x, nil
 	}
 	table, name := tableArg.Text(), columnArg.Text()
-	x := &index{spans: map[string]span{}}
+	x := &index{spans: map[string]span{}, cases: map[rune][]rune{}}
 	c.indexes[string(key)] = x
 	collation, err := schema.IndexOrder(c.Conn, table, name)
 	if x.noCase = collation == "NOCASE"; err != nil || collation != "BINARY" && !x.noCase {
 		return x, err
 	}
 	name = "t." + translate.Quote(name)
-	x.next, err = c.prepare("SELECT " + name + " FROM main." + translate.Quote(table) + " AS t WHERE " + name + " >= ? ORDER BY 1 LIMIT 1")
+	// The plus keeps SQLite from planning the statement anew for each value.
+	x.next, err = c.prepare("SELECT " + name + " FROM main." + translate.Quote(table) + " AS t WHERE " + name + " >= +? ORDER BY 1 LIMIT 1")
 	if err != nil {
 		return x, err
 	}
@@ -114,28 +118,49 @@ func (x *index) dates(d eval.Datum) (span, error) {
 
 // spellings bounds the stored texts that equal one, whatever their case and trailing spaces.
 func (x *index) spellings(d eval.Datum) (span, error) {
-	text := strings.TrimRight(d.S, " ")
-	if found, known := x.spans[text]; known && d.Kind == eval.TextKind {
+	if found, known := x.spans[d.S]; known && d.Kind == eval.TextKind {
 		return found, nil
 	}
+	found, err := x.starts(d, "!") // which follows the space
+	if len(x.spans) == maxSpans {
+		clear(x.spans)
+	}
+	if d.Kind == eval.TextKind {
+		x.spans[d.S] = found
+	}
+	return found, err
+}
+
+// withPrefix bounds the stored texts that start with one, whatever their case.
+func (x *index) withPrefix(d eval.Datum) (span, error) { return x.starts(d, "\xff") }
+
+// starts bounds the stored texts that start with a spelling of one, and go on with less than end.
+func (x *index) starts(d eval.Datum, end string) (span, error) {
+	text := strings.TrimRight(d.S, " ")
 	if x.next == nil || d.Kind != eval.TextKind || !utf8.ValidString(text) || utf8.RuneCountInString(text) > longestKey {
 		return everything(), nil
 	}
-	w := walk{index: x, found: span{eval.Text("!"), eval.Text("")}} // which is empty
+	w := walk{index: x, end: end, found: span{eval.Text("!"), eval.Text("")}} // which is empty
 	for _, r := range text {
-		cases := eval.Cases(r)
+		w.candidate = append(w.candidate, x.casesOf(r)[0])
+	}
+	w.visit(0)
+	return w.found, w.err
+}
+
+// casesOf returns the ways to write a character that the index tells apart, in its order.
+func (x *index) casesOf(r rune) []rune {
+	cases := x.cases[r]
+	if cases == nil {
+		cases = eval.Cases(r)
 		for i := range cases {
 			cases[i] = x.fold(cases[i])
 		}
 		slices.Sort(cases)
-		w.cases, w.candidate = append(w.cases, slices.Compact(cases)), append(w.candidate, cases[0])
+		cases = slices.Compact(cases)
+		x.cases[r] = cases
 	}
-	w.visit(0)
-	if len(x.spans) == maxSpans {
-		clear(x.spans)
-	}
-	x.spans[text] = w.found
-	return w.found, w.err
+	return cases
 }
 
 // fold returns a character as the index orders it.
@@ -146,45 +171,67 @@ func (x *index) fold(r rune) rune {
 	return r
 }
 
+// gap says that no text is stored from one text up to the next that is, or up to the end.
+type gap struct {
+	from, next string
+	last       bool
+}
+
+// gapAt returns the gap that starts at a text or holds it. The spellings that are not stored tend to fall into a few
+// wide gaps, such as that of all lower-case keys, so the last ones used are kept.
+func (x *index) gapAt(text string) (gap, error) {
+	at := slices.IndexFunc(x.gaps[:], func(g gap) bool { return g != gap{} && g.from <= text && (g.last || text <= g.next) })
+	if at < 0 {
+		next, err := x.from(eval.Text(text))
+		if err != nil {
+			return gap{last: true}, err
+		}
+		at = len(x.gaps) - 1
+		x.gaps[at] = gap{text, x.folded(next.S), next.Kind != eval.TextKind}
+	}
+	found := x.gaps[at]
+	copy(x.gaps[1:], x.gaps[:at])
+	x.gaps[0] = found
+	return found, nil
+}
+
 // walk goes through the spellings of a text in the index's order, and skips all that start in a way that nothing stored does.
 type walk struct {
 	*index
-	cases     [][]rune // of each character, in order
-	candidate []rune   // the spelling that is being tried; from the depth of the visit on, the least one
-	stored    string   // the least stored text that is not below the last candidate
-	probed    bool
-	ended     bool
+	candidate []rune // the spelling that is being tried; from the depth of the visit on, the least one
+	end       string
 	found     span
 	err       error
 }
 
+// visit tries the spellings that share the candidate's characters before depth.
 func (w *walk) visit(depth int) {
 	candidate := string(w.candidate)
-	if !w.ended && (!w.probed || w.stored < candidate) {
-		var next eval.Datum
-		next, w.err = w.from(eval.Text(candidate))
-		w.stored, w.probed, w.ended = w.folded(next.S), true, next.Kind != eval.TextKind
-	}
-	if w.ended || !strings.HasPrefix(w.stored, string(w.candidate[:depth])) {
+	stored, err := w.gapAt(candidate)
+	if w.err = errors.Join(w.err, err); stored.last {
 		return
 	}
-	for depth < len(w.cases) && len(w.cases[depth]) == 1 {
-		depth++
-	}
-	if depth == len(w.cases) {
-		if end := candidate + "!"; w.stored < end { // '!' follows the space
-			if w.found.greatest.S == "" {
-				w.found.least = eval.Text(candidate)
-			}
-			w.found.greatest = eval.Text(end)
+	if strings.HasPrefix(stored.next, candidate) && stored.next[len(candidate):] < w.end {
+		if w.found.greatest.S == "" {
+			w.found.least = eval.Text(candidate)
 		}
-		return
+		w.found.greatest = eval.Text(candidate + w.end)
 	}
-	for _, r := range w.cases[depth] {
-		w.candidate[depth] = r
-		w.visit(depth + 1)
+	// A later spelling first differs at some character. Up to there, something stored must start as the candidate does.
+	shared := 0
+	for _, r := range stored.next {
+		if shared == len(w.candidate) || r != w.candidate[shared] {
+			break
+		}
+		shared++
 	}
-	w.candidate[depth] = w.cases[depth][0]
+	for at := min(shared, len(w.candidate)-1); at >= depth; at-- {
+		cases := w.casesOf(w.candidate[at])
+		for _, w.candidate[at] = range cases[1:] {
+			w.visit(at + 1)
+		}
+		w.candidate[at] = cases[0]
+	}
 }
 
 // folded is fold for a stored text, which need not be valid UTF-8.

@@ -85,15 +85,14 @@ func (b *Backend) Close() error {
 	return err
 }
 
-// use lends a read-only connection to work, which ctx interrupts, and gives its error a code.
+// use lends a read-only connection to work, for one transaction that ctx interrupts, and gives its error a code.
 // If sensitive is set, that error quotes no data.
 func (b *Backend) use(ctx context.Context, sensitive bool, work func(c *conn) error) error {
 	c, err := b.take()
 	if err != nil {
 		return err
 	}
-	err = c.run(ctx, work)
-	coded := b.explain(ctx, err, sensitive)
+	coded := b.explain(ctx, c.run(ctx, work), sensitive)
 	b.mu.Lock()
 	defer b.mu.Unlock()
 	if b.closed || len(b.idle) == maxIdle || !c.reusable() {

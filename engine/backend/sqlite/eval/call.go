@@ -105,10 +105,14 @@ func (c *Call) float(i int) float64 { return c.as(i, AnyFloat).F }
 
 // exact returns an argument as a number, and the scale at which to read it.
 func (c *Call) exact(i int) (Datum, int) {
-	if t := c.Types[i]; (IsExact(t) || t.IsInteger()) && !misfit(c.Args[i], t) {
-		return c.Args[i], scaleOf(t)
+	switch d, t := c.Args[i], c.Types[i]; {
+	case !IsExact(t) && !t.IsInteger() || misfit(d, t):
+		return c.as(i, c.Result), scaleOf(c.Result)
+	case t.IsInteger() && d.Kind == RealKind: // a fraction in an integer column keeps its digits
+		return d, FloatDigits + 2
+	default:
+		return d, scaleOf(t)
 	}
-	return c.as(i, c.Result), scaleOf(c.Result)
 }
 
 func (c *Call) decimal(i int) decimal.Decimal { return decimalOf(c.exact(i)) }

@@ -3,6 +3,7 @@ package eval
 import (
 	"encoding/binary"
 	"encoding/hex"
+	"errors"
 	"fmt"
 	"math"
 	"strconv"
@@ -65,7 +66,12 @@ func conversionFailed(d Datum, from, to value.Type) error {
 }
 
 func noConversion(from, to value.Type) error {
-	return unsupported("A conversion from %s to %s", from.Base, to.Base)
+	err := errorf("Operand type clash: %s cannot be converted to %s.", from.Base, to.Base)
+	if from.Family() == value.BinaryFamily || to.Family() == value.BinaryFamily {
+		err = unsupported("A conversion from %s to %s", from.Base, to.Base)
+	}
+	err.illegal = true
+	return err
 }
 
 func toText(d Datum, from, to value.Type, style int) (Datum, error) {
@@ -293,7 +299,7 @@ func toBinary(d Datum, from, to value.Type, style int) (Datum, error) {
 func cast(try bool) Builtin {
 	return Builtin{Least: 1, Most: 2, Run: func(c *Call) Datum {
 		d, err := Convert(c.Args[0], c.Types[0], c.Result, int(c.intOr(1, NoStyle)))
-		if failure, ok := err.(*Error); ok && try && !failure.Unsupported { //nolint:errorlint // Convert wraps nothing
+		if failure, ok := errors.AsType[*Error](err); ok && try && !failure.Unsupported && !failure.illegal {
 			return Datum{}
 		}
 		return c.check(d, err)

@@ -48,6 +48,11 @@ func DatePart(name string) int {
 	return slices.IndexFunc(partNames[:], func(names string) bool { return strings.Contains(" "+names+" ", " "+name+" ") })
 }
 
+// TakesDatePart reports whether a function's first argument is the number of a date part.
+func TakesDatePart(function string) bool {
+	return slices.Contains([]string{"DATEADD", "DATEDIFF", "DATEDIFF_BIG", "DATENAME", "DATEPART", "DATETRUNC"}, function)
+}
+
 func partOf(moment time.Time, part int64) int {
 	switch part {
 	case year:

@@ -69,6 +69,7 @@ type Error struct {
 	Value   string // the value at fault, for callers that may show it
 	// Unsupported is set when SQL Server would have had a result.
 	Unsupported bool
+	illegal     bool // the types are at fault and not the value, so TRY_CAST fails too
 }
 
 func (e *Error) Error() string { return e.Message }

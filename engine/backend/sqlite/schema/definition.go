@@ -124,33 +124,35 @@ func castsAlike(tokens []token) bool {
 	return true
 }
 
-// namesAlike is false where the two would resolve a name differently. SQLite lets a CTE use a later one, lets a
-// subquery's WHERE use an alias of its own select list before an outer column, and folds the case of ASCII letters only.
+// namesAlike is false where the two could resolve a name differently. SQLite lets a CTE use a later one. In a subquery
+// it takes an alias of the select list before an outer column, and it folds the case of ASCII letters only.
 func namesAlike(tokens []token) bool {
 	seen, aliases := map[string]string{}, map[string]bool{}
-	depth := 0
-	for i, t := range tokens {
-		switch t.text[0] {
-		case '(':
-			depth++
-		case ')':
-			depth--
-		}
-		if t.text[0] == '\'' || len(t.text) == 1 && !isWordByte(t.text[0]) || i < 3 {
+	inSubquery := []bool{false} // for each open parenthesis: whether outer columns can be seen in it
+	for i := 3; i < len(tokens); i++ {
+		t, before, nested := tokens[i], tokens[i-1], inSubquery[len(inSubquery)-1]
+		switch {
+		case t.text == "(":
+			opensQuery := i+1 < len(tokens) && (tokens[i+1].is("SELECT") || tokens[i+1].is("WITH"))
+			inSubquery = append(inSubquery, nested || opensQuery && !slices.ContainsFunc([]string{"AS", "FROM", "JOIN"}, before.is))
+			continue
+		case t.text == ")":
+			inSubquery = inSubquery[:max(1, len(inSubquery)-1)]
+			continue
+		case len(t.text) == 1 && !isWordByte(t.text[0]):
 			continue
 		}
 		exact := asciiUpper(t.name())
 		folded := strings.ToUpper(exact)
 		earlier, repeated := seen[folded]
-		seen[folded] = exact
-		before, isCTE := tokens[i-1], startsCTE(tokens[i:])
-		switch {
-		case repeated && (earlier != exact || isCTE && before.text == ","):
-			return false
-		case before.text == ".":
-		case depth > 0 && isAlias(tokens, i):
+		if nested && isAlias(tokens, i) {
 			aliases[folded] = true
-		case aliases[folded] && depth > 0 && correlatable(tokens[:i]) && (i+1 == len(tokens) || tokens[i+1].text != "." && tokens[i+1].text != "("):
+		} else if t.text[0] == '\'' {
+			continue
+		} else if hasCase := folded != asciiUpper(strings.ToLower(exact)); nested && before.text != "." && (aliases[folded] || hasCase) {
+			return false
+		}
+		if seen[folded] = exact; repeated && (earlier != exact || before.text == "," && startsCTE(tokens[i:])) {
 			return false
 		}
 	}
@@ -172,23 +174,4 @@ func isAlias(tokens []token, i int) bool {
 	endsItem := i+1 < len(tokens) && (tokens[i+1].text == "," || tokens[i+1].is("FROM") || tokens[i+1].is("WHERE") || tokens[i+1].text == ")" && before.is("AS"))
 	return endsItem && (before.text == ")" || len(before.text) > 1 || isWordByte(before.text[0])) &&
 		!slices.ContainsFunc([]string{"SELECT", "DISTINCT", "BY", "FROM", "JOIN", "AND", "OR", "WHERE", "ON"}, before.is)
-}
-
-// correlatable reports whether the end of tokens lies in a subquery that can see outer columns: one that is not a CTE
-// or a derived table.
-func correlatable(tokens []token) bool {
-	depth := 0
-	for i := len(tokens) - 1; i > 0; i-- {
-		switch tokens[i].text {
-		case ")":
-			depth++
-		case "(":
-			if depth > 0 {
-				depth--
-			} else if before := tokens[i-1]; i+1 < len(tokens) && (tokens[i+1].is("SELECT") || tokens[i+1].is("WITH")) && !before.is("AS") && !before.is("FROM") && !before.is("JOIN") {
-				return true
-			}
-		}
-	}
-	return false
 }

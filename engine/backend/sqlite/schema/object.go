@@ -61,6 +61,9 @@ func (r *reader) columns(e *entry, o *catalog.Object) (primary []string, readabl
 			Name: name, Type: TypeOf(row.ColumnText(2)), Nullable: !row.ColumnBool(3), Default: row.ColumnText(4),
 			Hidden: hidden == virtualHidden, Computed: hidden >= generated, Description: r.notes[[2]string{e.name, name}],
 		}
+		if e.isView && row.ColumnText(2) == "BLOB" { // what SQLite calls a view's column of mixed or no type
+			column.Type = TypeOf("")
+		}
 		if column.Default != "" {
 			column.DefaultName = "DF_" + o.Name + "_" + name
 		}
@@ -191,12 +194,14 @@ func TypeOf(declared string) value.Type {
 		return value.Type{Base: value.DateTime2, Scale: 7}
 	case name == "timestamptz" || strings.HasPrefix(name, "timestamp with "):
 		return value.Type{Base: value.DateTimeOffset, Scale: 7}
-	case name == "real" || name == "float" || has("doub") || !sized && (t.Base == value.Decimal || name == "num" || name == "number"):
+	case name == "real" || name == "float" || has("doub") || !sized && (t.Base == value.Decimal || name == "number"):
 		return value.Type{Base: value.Float}
 	case name == "tinyint" && size == "1)" || name == "bool" || name == "boolean":
 		return value.Type{Base: value.Bit}
 	case name == "uuid" || name == "guid":
 		return value.Type{Base: value.UniqueIdentifier}
+	case name == "rowversion": // which masking would take for a harmless counter
+		return TypeOf("blob")
 	case name == "number":
 		return TypeOf("decimal(" + size)
 	case err == nil && (sized || t.Length == 0) && name != "sysname":

@@ -30,7 +30,7 @@ func Pragmas() []string {
 	return []string{"table_xinfo", "index_list", "index_xinfo", "foreign_key_list", "encoding"}
 }
 
-// LoadAll reads every table and view.
+// LoadAll reads every table and view. Like LoadNamed, it is meant to run in a transaction.
 func LoadAll(db *sqlite3.Conn) (*catalog.Schema, error) {
 	return load(db, func(string) bool { return true })
 }
@@ -63,9 +63,6 @@ type entry struct {
 
 func load(db *sqlite3.Conn, wanted func(name string) bool) (*catalog.Schema, error) {
 	r := &reader{db: db, schemas: []string{defaultSchema}}
-	if r.err = db.Exec("BEGIN"); r.err != nil {
-		return nil, r.err
-	}
 	r.readNotes(wanted)
 	loaded := &catalog.Schema{DefaultSchema: defaultSchema, Schemas: r.schemas}
 	for _, e := range r.entries(wanted) {
@@ -74,9 +71,9 @@ func load(db *sqlite3.Conn, wanted func(name string) bool) (*catalog.Schema, err
 		}
 	}
 	if r.err != nil {
-		return nil, r.err // the open transaction ends with the connection
+		return nil, r.err
 	}
-	return loaded, db.Exec("COMMIT")
+	return loaded, nil
 }
 
 // each calls row for each row of a statement. It reports whether the statement was valid for this file.

@@ -198,7 +198,9 @@ func (p *printer) seekable(e, other tsql.Expr, c comparison) bind.Ref {
 			return ref
 		}
 	case value.DateFamily:
-		return ref
+		if family == c.Family() {
+			return ref
+		}
 	}
 	return bind.Ref{}
 }
@@ -206,15 +208,18 @@ func (p *printer) seekable(e, other tsql.Expr, c comparison) bind.Ref {
 // seek returns conditions that follow from "column op other" and that the column's index can serve.
 // The file's index knows neither our collation nor that two spellings are one date.
 func (p *printer) seek(ref bind.Ref, op, other string, c comparison) string {
-	least, greatest := LeastSpelling, GreatestSpelling
 	switch {
 	case strings.Contains(other, "SELECT") || strings.Contains(other, `"NEWID`): // too dear to repeat, or not the same twice
 		return ""
 	case c.Family() == value.DateFamily:
-		least, greatest = LeastDate, GreatestDate
-	case op != "=":
-		return ""
+		return bounds(ref, op, LeastDate, GreatestDate, other)
+	case op == "=":
+		return bounds(ref, op, LeastSpelling, GreatestSpelling, other)
 	}
+	return ""
+}
+
+func bounds(ref bind.Ref, op, least, greatest, other string) string {
 	object := ref.Source.Object
 	args := "(" + stringLiteral(TableName(object.Schema, object.Name)) + ", " + stringLiteral(object.Columns[ref.Index].Name) + ", " + other + ")"
 	sql := ""
@@ -228,19 +233,20 @@ func (p *printer) seek(ref bind.Ref, op, other string, c comparison) string {
 }
 
 func (p *printer) inList(e *tsql.In) string {
-	const mostSeeks = 32 // beyond which a scan that tries each in turn would cost too much
+	const mostSeeks = 32 // beyond which SQLite would scan anyway
 	c := p.comparisonOf(false, append([]tsql.Expr{e.Operand}, e.List...)...)
-	parts := make([]string, len(e.List))
-	if p.block.filtering && !e.Not && len(parts) <= mostSeeks && p.seekable(e.Operand, nil, c).Source != nil {
-		for i, item := range e.List {
-			parts[i] = p.compare("=", e.Operand, item)
-		}
-		return balanced(parts, " OR ")
-	}
+	items := make([]string, len(e.List))
 	for i, item := range e.List {
-		parts[i] = p.side(item, c)
+		items[i] = p.side(item, c)
 	}
-	return "(" + p.side(e.Operand, c) + c.collate() + " IN (" + strings.Join(parts, ", ") + "))"
+	sql := "(" + p.side(e.Operand, c) + c.collate() + " IN (" + strings.Join(items, ", ") + ")"
+	if ref := p.seekable(e.Operand, nil, c); ref.Source != nil && p.block.filtering && !e.Not && len(items) <= mostSeeks {
+		for i, item := range items {
+			items[i] = "(1" + p.seek(ref, "=", item, c) + ")"
+		}
+		sql += " AND " + balanced(items, " OR ")
+	}
+	return sql + ")"
 }
 
 // against prints a value, and the column c1 of a subquery, for comparing them.
@@ -279,5 +285,13 @@ func (p *printer) like(e *tsql.Like) string {
 	if e.Escape != nil {
 		args = append(args, p.operand(e.Escape))
 	}
-	return p.function("like", p.collationOf(e.Operand, e.Pattern), value.Type{Base: value.Bit}, args) + "(" + joined(args) + ")"
+	c := comparison{Type: eval.AnyText, collation: p.collationOf(e.Operand, e.Pattern)}
+	sql := p.function("like", c.collation, value.Type{Base: value.Bit}, args) + "(" + joined(args) + ")"
+	ref := p.seekable(e.Operand, e.Pattern, c)
+	if pattern, ok := e.Pattern.(*tsql.Literal); ok && args[1].Type.IsText() && e.Escape == nil && !e.Not && p.block.filtering && ref.Source != nil {
+		if prefix := pattern.Value[:strings.IndexAny(pattern.Value+"%", "%_[")]; prefix != "" {
+			return "(" + sql + bounds(ref, "=", LeastWithPrefix, GreatestWithPrefix, stringLiteral(prefix)) + ")"
+		}
+	}
+	return sql
 }

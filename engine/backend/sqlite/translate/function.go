@@ -31,6 +31,8 @@ func formOf(name string) form {
 		return form{3, 3, false, (*printer).iif}
 	case "CHOOSE":
 		return form{2, many, false, (*printer).choose}
+	case "JSON_VALUE":
+		return form{2, 2, false, (*printer).jsonValue}
 	case "GREATEST", "LEAST":
 		return form{1, many, false, (*printer).extremeOfRow}
 	case "GROUPING", "GROUPING_ID":
@@ -86,7 +88,7 @@ func (p *printer) plainCall(call *tsql.Call) string {
 	var args []operand
 	for i, arg := range call.Args {
 		keyword, isKeyword := arg.(*tsql.Keyword)
-		switch takesPart := i == 0 && slices.Contains(partFunctions, name); {
+		switch takesPart := i == 0 && eval.TakesDatePart(name); {
 		case isKeyword && name == "TRIM":
 			name = map[string]string{"LEADING": "LTRIM", "TRAILING": "RTRIM", "BOTH": "TRIM"}[keyword.Word]
 		case !takesPart:
@@ -99,8 +101,6 @@ func (p *printer) plainCall(call *tsql.Call) string {
 	}
 	return p.function(name, p.collationOf(call.Args...), result, args) + "(" + joined(args) + ")"
 }
-
-var partFunctions = []string{"DATEADD", "DATEDIFF", "DATEDIFF_BIG", "DATENAME", "DATEPART", "DATETRUNC"}
 
 // clock prints the time at which the query began.
 func (p *printer) clock(call *tsql.Call) string {
@@ -172,6 +172,17 @@ func (p *printer) choose(call *tsql.Call) string {
 		sql += " WHEN " + strconv.Itoa(i+1) + " THEN " + result
 	}
 	return sql + " END"
+}
+
+// jsonValue prints JSON_VALUE for a plain path in lax mode, which SQLite spells in the same way.
+func (p *printer) jsonValue(call *tsql.Call) string {
+	path, ok := call.Args[1].(*tsql.Literal)
+	if !ok || !strings.HasPrefix(path.Value, "$") || strings.ContainsAny(path.Value, "*#\\") {
+		return p.refuse(call, "JSON_VALUE with this path")
+	}
+	document, at := p.exprAs(call.Args[0], eval.AnyText), stringLiteral(path.Value)
+	return "CASE json_type(" + document + ", " + at + ") WHEN 'object' THEN NULL WHEN 'array' THEN NULL WHEN 'null' THEN NULL " +
+		"WHEN 'text' THEN " + document + " ->> " + at + " ELSE " + document + " -> " + at + " END"
 }
 
 // extremeOfRow prints GREATEST or LEAST, which pass over NULL. SQLite's do not, so another argument stands in for it.

@@ -73,32 +73,39 @@ func (p *printer) setOperation(op *tsql.SetOperation, columns []catalog.Column) 
 	if columns == nil {
 		columns = p.bound.Output(op)
 	}
-	// SQLite limits the arms of one compound, so a long chain is closed off now and then.
-	const mostArms = 400
-	chain := []*tsql.SetOperation{op}
-	for left, ok := op.Left.(*tsql.SetOperation); ok; left, ok = left.Left.(*tsql.SetOperation) {
-		chain = append(chain, left)
-	}
-	want := shape{columns: columns}
-	sql, collated := p.arm(chain[len(chain)-1].Left, want), false
-	for i, link := range slices.Backward(chain) {
-		if link.Op != "UNION ALL" && !collated { // the leftmost collation counts
-			keys := make([]string, len(columns))
-			for column := range keys {
-				c := comparison{Type: columns[column].Type, collation: p.outputCollation(op, column)}
-				keys[column] = columnName(column) + c.collate() + " AS " + columnName(column)
-			}
-			sql, collated = "SELECT "+strings.Join(keys, ", ")+" FROM ("+sql+")", true
-		} else if i%mostArms == mostArms-1 {
-			sql, collated = "SELECT * FROM ("+sql+")", false
+	arms, want := []string(nil), shape{columns: columns}
+	for _, body := range chainOf(op, op.Op) {
+		sql := p.arm(body, want)
+		if _, nested := body.(*tsql.SetOperation); nested {
+			sql = "SELECT * FROM (" + sql + ")"
 		}
-		right := p.arm(link.Right, want)
-		if _, nested := link.Right.(*tsql.SetOperation); nested {
-			right = "SELECT * FROM (" + right + ")"
-		}
-		sql += " " + link.Op + " " + right
+		arms = append(arms, sql)
 	}
-	return sql
+	// SQLite's stack holds only so many arms of one compound. The LIMIT keeps it from joining the bundles again.
+	const bundle = 50
+	for len(arms) > bundle && op.Op != "EXCEPT" && op.Op != "INTERSECT" {
+		var bundles []string
+		for some := range slices.Chunk(arms, bundle) {
+			bundles = append(bundles, "SELECT * FROM ("+strings.Join(some, " UNION ALL ")+" LIMIT -1)")
+		}
+		arms = bundles
+	}
+	if op.Op != "UNION ALL" { // the leftmost collation counts
+		keys := make([]string, len(columns))
+		for i := range keys {
+			keys[i] = columnName(i) + comparison{Type: columns[i].Type, collation: p.outputCollation(op, i)}.collate() + " AS " + columnName(i)
+		}
+		arms[0] = "SELECT " + strings.Join(keys, ", ") + " FROM (" + arms[0] + ")"
+	}
+	return strings.Join(arms, " "+op.Op+" ")
+}
+
+// chainOf returns the bodies that one operator joins, from left to right.
+func chainOf(body tsql.Body, operator string) []tsql.Body {
+	if op, ok := body.(*tsql.SetOperation); ok && op.Op == operator {
+		return append(chainOf(op.Left, operator), op.Right)
+	}
+	return []tsql.Body{body}
 }
 
 func (p *printer) outputCollation(body tsql.Body, column int) eval.Collation {
@@ -154,9 +161,22 @@ func (p *printer) recursion(cte *tsql.CTE) string {
 			anchors = append(anchors, sql)
 		} else {
 			steps = append(steps, sql)
+			p.checkRecursiveTypes(body, columns)
 		}
 	}
 	return strings.Join(append(anchors, steps...), " UNION ALL ")
+}
+
+// checkRecursiveTypes fails where a step would read the rows of the step before it as the anchor's type, which they lack.
+func (p *printer) checkRecursiveTypes(step tsql.Body, columns []catalog.Column) {
+	for i, anchor := range p.self.Columns {
+		from, to := anchor.Type, columns[i].Type
+		_, fromScale := from.Digits()
+		_, toScale := to.Digits()
+		if from != to && (from.Family() != to.Family() || !sameForm(from, to) || fromScale != toScale) {
+			p.fail(step, "Types don't match between the anchor and the recursive part in column %s. Cast both to %s.", tsql.Quote(anchor.Name), to)
+		}
+	}
 }
 
 // unionArms returns the bodies that UNION ALL joins, out of their parentheses.

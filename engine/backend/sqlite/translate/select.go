@@ -2,6 +2,7 @@ package translate
 
 import (
 	"slices"
+	"strconv"
 	"strings"
 
 	"sqltoai/engine/backend/sqlite/eval"
@@ -34,9 +35,8 @@ func (p *printer) selectBlock(node *tsql.Select, q *tsql.Query, want shape) stri
 	b.filtering = false
 
 	sets := p.groupingSets(node)
-	ranked := s.Top != nil && (s.Top.Percent || s.Top.WithTies)
 	b.severalSets = len(sets) > 1
-	s.layered = ranked || b.severalSets || len(sets[0]) == 0 && (s.Having != nil || len(s.GroupBy) > 0)
+	s.layered = needsRanks(s.Top) || b.severalSets || len(sets[0]) == 0 && (s.Having != nil || len(s.GroupBy) > 0)
 	if b.severalSets {
 		for _, set := range sets {
 			p.groupBy(set) // learns every key
@@ -57,8 +57,18 @@ func (p *printer) selectBlock(node *tsql.Select, q *tsql.Query, want shape) stri
 	return sql + clause(" ORDER BY ", order) + p.limit(s.Top, q)
 }
 
+// needsRanks reports whether a TOP is more than a LIMIT can say. A LIMIT cannot see an outer query's columns.
+func needsRanks(top *tsql.Top) bool {
+	if top == nil {
+		return false
+	}
+	_, isLiteral := top.Count.(*tsql.Literal)
+	_, isVariable := top.Count.(*tsql.Variable)
+	return top.Percent || top.WithTies || !isLiteral && !isVariable
+}
+
 func (s *selection) hasOneRow(b *block) bool {
-	if s.Top != nil && !s.Top.Percent && !s.Top.WithTies {
+	if s.Top != nil && !needsRanks(s.Top) {
 		if count, ok := s.Top.Count.(*tsql.Literal); ok && count.Value == "1" {
 			return true
 		}
@@ -79,11 +89,15 @@ func (p *printer) core(s *selection, set []tsql.Expr) (sql string, order []strin
 	}
 	for _, item := range s.query.OrderBy {
 		x, e := p.sortValue(s, item, values)
-		if s.layered {
+		c := p.comparisonOf(true, e)
+		key := notPosition(p.keyOf(x, c))
+		if column, selected := p.bound.SortColumn(item); s.layered {
+			key = p.keyOf(operand{columnName(len(list)), x.Type}, c)
 			list = append(list, x.SQL+" AS "+columnName(len(list)))
-			x.SQL = columnName(len(list) - 1)
+		} else if selected && !c.wide && strings.HasPrefix(list[column], x.SQL+" ") {
+			key = strconv.Itoa(column+1) + c.collate() // so that it is computed once
 		}
-		order = append(order, directed(notPosition(p.keyOf(x, p.comparisonOf(true, e))), item))
+		order = append(order, directed(key, item))
 	}
 	if s.want.extra != nil {
 		list = append(list, s.want.extra())
@@ -110,7 +124,7 @@ func (p *printer) item(s *selection, i int, x operand) string {
 	switch {
 	case s.Distinct:
 		return x.SQL + comparison{Type: x.Type, collation: p.collationOf(e)}.collate()
-	case s.want.final && eval.IsExact(x.Type):
+	case s.want.final && eval.IsExact(x.Type) && p.storedColumn(e).Source != nil:
 		return p.argument(e).SQL
 	}
 	return x.SQL
@@ -138,7 +152,7 @@ func (p *printer) layer(s *selection, sql string, order []string) string {
 		sql = "SELECT * FROM (" + sql + ")" + clause(" GROUP BY ", keys)
 	}
 	head, orderBy := "SELECT "+columnList(len(s.items))+" FROM (", clause(" ORDER BY ", order)
-	if s.Top == nil || !s.Top.Percent && !s.Top.WithTies {
+	if !needsRanks(s.Top) {
 		return head + sql + ")" + orderBy + p.limit(s.Top, s.query)
 	}
 	place, most := "row_number()", ""

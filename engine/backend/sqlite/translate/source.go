@@ -7,6 +7,7 @@ import (
 
 	"sqltoai/engine/backend/sqlite/eval"
 	"sqltoai/engine/bind"
+	"sqltoai/engine/fault"
 	"sqltoai/engine/tsql"
 	"sqltoai/engine/value"
 )
@@ -101,6 +102,8 @@ func (p *printer) table(node *tsql.Table, source *bind.Source) string {
 		return p.ctes[source.CTE]
 	case !strings.EqualFold(source.Database, p.Database):
 		return p.refuse(node, "A table of another database")
+	case len(object.Columns) == 0:
+		return p.stop(node, fault.NotFound, "The view %s is broken: it names a table, column or function that is not there.", object.FullName())
 	case object.System:
 		return p.systemRows(object.Schema + "." + object.Name)
 	default:

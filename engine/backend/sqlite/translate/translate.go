@@ -28,6 +28,9 @@ const (
 	// the stored values that equal the text under the default collation.
 	LeastSpelling    = "least_spelling"
 	GreatestSpelling = "greatest_spelling"
+	// LeastWithPrefix and GreatestWithPrefix are the same for the stored values that start with the text.
+	LeastWithPrefix    = "least_with_prefix"
+	GreatestWithPrefix = "greatest_with_prefix"
 	// LeastDate(table, column, date) and GreatestDate are bounds, in the order of the column's index, on the stored
 	// values that are no earlier, or no later, than the date.
 	LeastDate    = "least_date"

@@ -1,0 +1,41 @@
+package sqlite
+
+import (
+	"context"
+
+	"github.com/ncruces/go-sqlite3"
+
+	"sqltoai/engine/backend/sqlite/translate"
+	"sqltoai/engine/privacy"
+)
+
+// Steps returns how many instructions SQLite runs for a query.
+func (b *Backend) Steps(query *privacy.Approved) (steps int, err error) {
+	program, err := translate.Query(query.Bound(), query.Parameters(), b.name)
+	if err != nil {
+		return 0, err
+	}
+	err = b.use(context.Background(), false, func(c *conn) error {
+		stmt, err := c.start(program)
+		if err != nil {
+			return err
+		}
+		defer stmt.Close()
+		err = stmt.Exec()
+		steps = stmt.Status(sqlite3.STMTSTATUS_VM_STEP, false)
+		return err
+	})
+	return steps, err
+}
+
+// Raw runs SQLite's own SQL on one of the backend's connections.
+func (b *Backend) Raw(sql string) error {
+	return b.use(context.Background(), false, func(c *conn) error {
+		stmt, err := c.prepare(sql)
+		if err != nil {
+			return err
+		}
+		defer stmt.Close()
+		return stmt.Exec()
+	})
+}
