@@ -17,7 +17,7 @@ type locale struct {
 var locales = [...]locale{
 	{"DE", "+49", "Jürgen,Erika,Max,Käthe,Björn,Lena,Özlem,Uwe", "Mustermann,Beispiel,Probstück,Vorläufig,Platzhalter,Erdacht,Größenwahl",
 		"Musterstraße,Beispielweg,Am Probeplatz", "Musterstadt,Beispielhausen,Bad Erdacht", false},
-	{"FR", "+33", "Amélie,François,Chloé,Noël,Hélène,Loïc", "Exemple,Untel,Modèle,D'Essai,Fictif,Lespécimen",
+	{"FR", "+33", "Amélie,François,Chloé,Noël,Hélène,Loïc", "Dutest,Untel,Modèle,D'Essai,Fictif,Lespécimen",
 		"rue de l'Exemple,allée du Modèle", "Exempleville,Saint-Fictif", false},
 	{"GB", "+44", "Olivia,Harry,Siobhán,Alfie,Priya,Rhys", "Sampleton,O'Madeup,Testwood,Placeholder,Mockridge-Fable,McExample",
 		"Sample Street,Fable Lane", "Sampleford,Upper Mocking", false},

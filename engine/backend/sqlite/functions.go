@@ -98,6 +98,7 @@ func (g *group) Value(ctx sqlite3.Context) { g.answer(ctx, g.state.Result(&g.Cal
 type packedRows struct{}
 
 func registerRows(db *sqlite3.Conn) error {
+	//nolint:staticcheck // the method that replaces it needs Go 1.27
 	return sqlite3.CreateModule(db, translate.RowsTable, nil, func(db *sqlite3.Conn, _, _, _ string, _ ...string) (packedRows, error) {
 		var columns strings.Builder
 		for i := range translate.RowsWidth {

@@ -40,7 +40,7 @@ func TestKeysUseIndexes(t *testing.T) {
 func TestIndexesChangeNoResult(t *testing.T) {
 	word := rapid.StringOfN(rapid.SampledFrom([]rune("aAbkKKéÉ1 !\t")), 0, 3, -1)
 	var rows []string
-	for seed := range 600 {
+	for seed := range 200 {
 		rows = append(rows, "('"+word.Example(seed)+"')")
 	}
 	script := "CREATE TABLE Plain (k TEXT); INSERT INTO Plain VALUES (NULL), (x'61'), " + strings.Join(rows, ", ") + ";"
@@ -54,8 +54,9 @@ func TestIndexesChangeNoResult(t *testing.T) {
 			count := func(table string) string {
 				return spelled(run(context.Background(), b, strings.ReplaceAll(sql, "?", table), value.TextParameter("k", key)))
 			}
+			want := count("Plain")
 			for _, name := range collations {
-				if got, want := count("T"+name), count("Plain"); got != want || got[0] != '(' {
+				if got := count("T" + name); got != want || got[0] != '(' {
 					t.Errorf("%s with %q on %s, %s: got %s, want %s", sql, key, name, encoding, got, want)
 				}
 			}

@@ -122,14 +122,14 @@ func widen(c *Call) Datum {
 	if misfit(c.Args[0], c.Result) {
 		return c.Args[0]
 	}
-	return Widen(c.decimal(0))
+	return Widen(c.decimal())
 }
 
 func narrow(c *Call) Datum {
 	if !isWide(c.Args[0]) {
 		return c.Args[0]
 	}
-	return OfDecimal(c.decimal(0))
+	return OfDecimal(c.decimal())
 }
 
 // rowCount checks the number of a TOP, OFFSET or FETCH. SQLite would take a negative one for "all".

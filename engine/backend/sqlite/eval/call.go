@@ -115,7 +115,8 @@ func (c *Call) exact(i int) (Datum, int) {
 	}
 }
 
-func (c *Call) decimal(i int) decimal.Decimal { return decimalOf(c.exact(i)) }
+// decimal returns the first argument.
+func (c *Call) decimal() decimal.Decimal { return decimalOf(c.exact(0)) }
 
 func (c *Call) time(i int) time.Time {
 	d, t := c.Args[i], c.Types[i]

@@ -194,12 +194,14 @@ func isFloat(t value.Type) bool { return t.Base == value.Float || t.Base == valu
 
 func misfit(d Datum, t value.Type) bool {
 	switch {
+	case math.IsInf(d.F, 0):
+		return true
 	case t.Base == value.DateTimeOffset:
 		return !isZoned(d)
 	case IsTemporal(t):
 		return d.Kind != IntKind
 	case t.Family() == value.NumberFamily:
-		return d.Kind == TextKind || d.Kind == BlobKind && !isWide(d) || math.IsInf(d.F, 0)
+		return d.Kind == TextKind || d.Kind == BlobKind && !isWide(d)
 	case t.Base == value.UniqueIdentifier:
 		return !isGUID(d.S)
 	}

@@ -20,7 +20,7 @@ func format(c *Call) Datum {
 	case t.Family() == value.DateFamily:
 		text, ok = formatTime(c.time(0), c.text(1))
 	case IsExact(t):
-		text, ok = formatNumber(c.decimal(0), c.text(1))
+		text, ok = formatNumber(c.decimal(), c.text(1))
 	case t.IsInteger():
 		text, ok = formatNumber(decimal.NewFromInt(c.int(0)), c.text(1))
 	case isFloat(t):
@@ -62,7 +62,7 @@ func formatTime(moment time.Time, format string) (string, bool) {
 	for format != "" {
 		piece, rest := format[:1], format[1:]
 		switch {
-		case strings.Contains("dfFghHKmMstyz%", piece):
+		case strings.ContainsAny(piece, "dfFghHKmMstyz%"):
 			rest = strings.TrimLeft(format, piece)
 			layout, ok := layoutOf(timeFields[:], format[:len(format)-len(rest)])
 			if !ok {

@@ -224,7 +224,7 @@ func numeric(most int, onFloat func(c *Call, x float64) float64, onDecimal func(
 	return Builtin{Least: min(most, 2), Most: most, Run: func(c *Call) Datum {
 		switch {
 		case IsExact(c.Result):
-			return c.ofDecimal(onDecimal(c, c.decimal(0)))
+			return c.ofDecimal(onDecimal(c, c.decimal()))
 		case !isFloat(c.Result) && c.Args[0].Kind == IntKind:
 			x := onDecimal(c, decimal.NewFromInt(c.int(0)))
 			if !x.BigInt().IsInt64() {

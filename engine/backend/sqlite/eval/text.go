@@ -221,7 +221,7 @@ func isNumeric(c *Call) Datum {
 	text := strings.TrimSpace(c.text(0))
 	_, asFloat := parseNumber(text, AnyFloat)
 	_, asMoney := parseNumber(text, value.Type{Base: value.Money})
-	return Bool(text != "" && (asFloat || asMoney || len(text) == 1 && strings.Contains("+-.,$", text)))
+	return Bool(text != "" && (asFloat || asMoney || len(text) == 1 && strings.ContainsAny(text, "+-.,$")))
 }
 
 func stringSplit(c *Call) Datum {

@@ -3,6 +3,7 @@ package eval
 import (
 	"fmt"
 	"math"
+	"slices"
 	"strconv"
 	"strings"
 	"time"
@@ -122,11 +123,7 @@ func parseISO(text string) (time.Time, bool) {
 	if len(text) < len(time.DateOnly) || text[4] != '-' || text[7] != '-' {
 		return time.Time{}, false
 	}
-	clock := text[10:]
-	if strings.HasPrefix(clock, "T") {
-		clock = clock[1:]
-	}
-	return atClock(digits(text[:4]), digits(text[5:7]), digits(text[8:10]), clock)
+	return atClock(digits(text[:4]), digits(text[5:7]), digits(text[8:10]), strings.TrimPrefix(text[10:], "T"))
 }
 
 // digits returns the number that a short run of digits spells, or else -1.
@@ -217,7 +214,7 @@ func parseTime(text string, style int) (time.Time, bool) {
 func parseDate(fields []string, style int) (year, month, day int) {
 	for i, field := range fields {
 		if month = monthNamed(field); month > 0 {
-			rest := append(fields[:i:i], fields[i+1:]...)
+			rest := slices.Concat(fields[:i], fields[i+1:])
 			switch {
 			case len(rest) == 1 && len(rest[0]) == 4:
 				return digits(rest[0]), month, 1

@@ -23,7 +23,7 @@ func (t token) isComment() bool {
 
 // name returns an identifier without its quotes.
 func (t token) name() string {
-	if quote := t.text[:1]; len(t.text) > 1 && strings.Contains("\"'`[", quote) {
+	if quote := t.text[:1]; len(t.text) > 1 && strings.ContainsAny(quote, "\"'`[") {
 		inside := t.text[1 : len(t.text)-1]
 		if quote == "[" {
 			return inside

@@ -194,7 +194,7 @@ func TypeOf(declared string) value.Type {
 		return value.Type{Base: value.DateTime2, Scale: 7}
 	case name == "timestamptz" || strings.HasPrefix(name, "timestamp with "):
 		return value.Type{Base: value.DateTimeOffset, Scale: 7}
-	case name == "real" || name == "float" || has("doub") || !sized && (t.Base == value.Decimal || name == "number"):
+	case name == "real" || name == "float" || has("double") || !sized && (t.Base == value.Decimal || name == "number"):
 		return value.Type{Base: value.Float}
 	case name == "tinyint" && size == "1)" || name == "bool" || name == "boolean":
 		return value.Type{Base: value.Bit}
