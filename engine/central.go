@@ -68,7 +68,7 @@ func (e *Engine) refreshCentral(ctx context.Context, central *config.Central) er
 	case err != nil && c.centralDue.IsZero():
 		cause := fault.From(err)
 		return fault.Wrap(err, cause.Code, "No data is shown until the masking rules in the table %s on %s can be read; "+
-			"check [anonymizer.central] in the configuration. %s", central.Table, central.Connection.Address(), cause.Message)
+			"check [anonymizer.central] in the configuration, and that its login has SELECT on that table. %s", central.Table, central.Connection.Address(), cause.Message)
 	case err != nil:
 		slog.Warn("the central rules cannot be read; the last ones stay in force", "table", central.Table, "error", err)
 		c.centralDue = time.Now().Add(min(central.CacheTTL, centralPause))

@@ -16,7 +16,7 @@ import (
 	"sqltoai/engine/scan"
 )
 
-// maxNamed is how many unread tables are named.
+// maxNamed is how many tables a line of the listing names.
 const maxNamed = 5
 
 func newScanCommand(options *config.Options) *cobra.Command {
@@ -91,7 +91,7 @@ func printScanSummary(out io.Writer, cfg *config.Config, report *scan.Report) {
 			names = append(names, fmt.Sprintf("%s (%s)", unread.Table, unread.Code))
 		}
 		fmt.Fprintf(out, "Could not sample %s, where no column is opened: %s. Select from one to see why.\n",
-			counted(len(names), "table"), plain.Terminal(firstNames(names)))
+			counted(len(names), "table"), plain.Terminal(firstNames(names, maxNamed)))
 	}
 }
 
@@ -102,9 +102,9 @@ func counted(n int, noun string) string {
 	return fmt.Sprint(n, " ", noun)
 }
 
-func firstNames(names []string) string {
-	if len(names) > maxNamed {
-		return fmt.Sprintf("%s and %d more", strings.Join(names[:maxNamed], ", "), len(names)-maxNamed)
+func firstNames(names []string, most int) string {
+	if len(names) > most {
+		return fmt.Sprintf("%s and %d more", strings.Join(names[:most], ", "), len(names)-most)
 	}
 	return strings.Join(names, ", ")
 }
@@ -114,7 +114,7 @@ func printProposals(out io.Writer, proposals []scan.Proposal, asTOML bool) {
 		if asTOML {
 			fmt.Fprintf(out, "\n# %s%s", proposalHeading(p), config.FormatRules(p.Rules))
 		} else {
-			printProposal(out, proposals, i)
+			printProposal(out, proposals, i, maxNamed)
 		}
 	}
 }
@@ -124,7 +124,7 @@ func proposalHeading(p scan.Proposal) string {
 }
 
 // printProposal prints one proposal, under its heading unless the one before has the same.
-func printProposal(out io.Writer, proposals []scan.Proposal, i int) {
+func printProposal(out io.Writer, proposals []scan.Proposal, i, named int) {
 	p := proposals[i]
 	if i == 0 || proposalHeading(p) != proposalHeading(proposals[i-1]) {
 		fmt.Fprintf(out, "\n%s\n", proposalHeading(p))
@@ -135,7 +135,7 @@ func printProposal(out io.Writer, proposals []scan.Proposal, i int) {
 	}
 	line := tables[0] + "." + p.Rules[0].Column
 	if len(tables) > 1 {
-		line = p.Rules[0].Column + " in " + strings.Join(tables, ", ")
+		line = p.Rules[0].Column + " in " + firstNames(tables, named)
 	}
 	if p.Columns > 1 {
 		line += " (" + counted(p.Columns, "column") + ")"
@@ -147,7 +147,7 @@ func applyProposals(cmd *cobra.Command, path string, proposals []scan.Proposal, 
 	var accepted []config.Rule
 	answers := bufio.NewReader(cmd.InOrStdin())
 	for i, p := range proposals {
-		printProposal(cmd.OutOrStdout(), proposals, i)
+		printProposal(cmd.OutOrStdout(), proposals, i, len(p.Rules)) // nobody should accept a table unseen
 		answer := 'y'
 		if !all {
 			var err error

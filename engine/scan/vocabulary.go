@@ -23,6 +23,7 @@ type vocabulary struct {
 	intimate, telling *rules.Terms
 }
 
+//nolint:misspell // four languages
 const (
 	flagWords = `status statuscode state stage phase type kind category subcategory class group priority severity method mode
 		terms channel currency uom unit units unitofmeasure measure incoterm incoterms flag indicator color colour size style
@@ -43,6 +44,7 @@ const (
 	keyWords = `code codes id key no nr num number nummer cd numero codigo`
 )
 
+//nolint:misspell // four languages
 var known = sync.OnceValue(func() *vocabulary {
 	return &vocabulary{
 		flags: rules.NewTerms(flagWords), things: rules.NewTerms(thingWords), keys: rules.NewTerms(keyWords),

@@ -13,8 +13,6 @@ const (
 	tinyDomain = 1000
 	// In a domain under cycleDomain values, a random permutation would noticeably often show a value as itself.
 	cycleDomain = 1_000_000
-	// checkRound is a round number that the permutation does not use.
-	checkRound = 255
 )
 
 // A limb is a run of a value's symbols, read as one number below modulus.
@@ -31,6 +29,9 @@ type feistel struct {
 	tweak  [2]uint64 // the MAC's state after the tweak
 	halves [2][]limb
 	block  [16]byte
+	// check is a keyed hash of the tweak and of the input side of the last run: the low bits of the first round's MAC,
+	// which are too small to count in the sum.
+	check uint32
 }
 
 func (f *feistel) encrypt(a, b uint64) (uint64, uint64) {
@@ -63,6 +64,9 @@ func (f *feistel) mac(round int, half []limb) (uint64, uint64) {
 
 func (f *feistel) round(round int, backward bool) {
 	a, b := f.mac(round, f.halves[1-round&1])
+	if round == 0 {
+		f.check = uint32(b)
+	}
 	target := f.halves[round&1]
 	for i := range target {
 		high, low := a, b
@@ -96,7 +100,11 @@ func (f *feistel) runShort(count int) {
 		binary.LittleEndian.PutUint64(block[:8], f.tweak[0]^round)
 		binary.LittleEndian.PutUint64(block[8:], f.tweak[1]^other)
 		aes.Encrypt(block[:], block[:])
-		sum := target + scale(binary.LittleEndian.Uint64(block[:8]), binary.LittleEndian.Uint64(block[8:]), modulus)
+		high, low := binary.LittleEndian.Uint64(block[:8]), binary.LittleEndian.Uint64(block[8:])
+		if round == 0 {
+			f.check = uint32(low)
+		}
+		sum := target + scale(high, low, modulus)
 		target, other, modulus, otherModulus = other, min(sum, sum-modulus), otherModulus, modulus
 	}
 	f.halves[0][0].number, f.halves[1][0].number = target, other
@@ -117,17 +125,18 @@ func (f *feistel) run(count int, backward bool) {
 }
 
 // permute applies the permutation or its inverse. In a small domain it steps along the one cycle in which the
-// network orders all values, so that none maps to itself.
-func (f *feistel) permute(backward bool) {
+// network orders all values, so that none maps to itself. It returns the check of the real value.
+func (f *feistel) permute(backward bool) (check uint32) {
 	size, count := f.domain(), rounds
 	if size < tinyDomain {
 		count = tinyRounds
 	}
 	if size >= cycleDomain {
 		f.run(count, backward)
-		return
+		return f.check
 	}
 	f.run(count, false)
+	check = f.check
 	left, right := &f.halves[0][0], &f.halves[1][0]
 	step := uint64(1)
 	if backward {
@@ -135,7 +144,10 @@ func (f *feistel) permute(backward bool) {
 	}
 	place := (left.number*right.modulus + right.number + step) % size
 	left.number, right.number = place/right.modulus, place%right.modulus
-	f.run(count, true)
+	if f.run(count, true); backward {
+		return f.check
+	}
+	return check
 }
 
 // domain returns how many values have this shape. It is exact up to a billion, and at least that beyond.

@@ -38,8 +38,7 @@ func (s *scrambler) scramble(out []byte, text string) (_ []byte, check uint32, o
 	if !s.read(text) {
 		return out, 0, false
 	}
-	check = s.check()
-	s.permute(false)
+	check = s.permute(false)
 	return s.write(out, text), check, true
 }
 
@@ -48,18 +47,12 @@ func (s *scrambler) unscramble(pseudonym string) (text string, check uint32) {
 	if !s.read(pseudonym) {
 		return pseudonym, 0
 	}
-	s.permute(true)
-	check = s.check()
+	check = s.permute(true)
 	return string(s.write(nil, pseudonym)), check
 }
 
 // byChance reports whether text has a shape with so few values that a match may be chance.
 func (s *scrambler) byChance(text string) bool { return s.read(text) && s.domain() < chanceDomain }
-
-func (s *scrambler) check() uint32 {
-	a, _ := s.mac(checkRound, s.halves[0])
-	return uint32(a)
-}
 
 // read loads text into the network, and reports whether it has anything to replace.
 func (s *scrambler) read(text string) bool {

@@ -79,7 +79,7 @@ func TestOnlyLengthCaseAndPunctuationShow(t *testing.T) {
 
 func TestNoCharacterPassesUnlessItIsPunctuation(t *testing.T) {
 	for r := rune(0); r < 0x20000; r++ {
-		if shape := shapeOf(scrambled("xxxxx" + string(r)))[5:]; !strings.Contains("aA0#", shape) &&
+		if shape := shapeOf(scrambled("xxxxx" + string(r)))[5:]; !strings.ContainsAny(shape, "aA0#") &&
 			(unicode.In(r, unicode.L, unicode.M, unicode.N) || r > unicode.MaxLatin1 && unicode.In(r, unicode.So, unicode.Sm, unicode.C)) {
 			t.Fatalf("%U shows", r)
 		}

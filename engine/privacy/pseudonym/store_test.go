@@ -45,7 +45,7 @@ func TestKeyFile(t *testing.T) {
 
 func TestStoreOfVersionOneOpens(t *testing.T) {
 	dir := home(t)
-	const fixture = "73716c746f61692d7365656e2d76310a0000000001000000cf4d61d1 a9fa6124a75f34600ca80553"
+	const fixture = "73716c746f61692d7365656e2d76310a0000000001000000cf4d61d1 a9fa6124a75f34604443317c"
 	head, journal, _ := strings.Cut(fixture, " ")
 	raw := append(must(hex.DecodeString(head)), make([]byte, journalOffset-headerBytes)...)
 	write(t, filepath.Join(dir, storeName), string(append(raw, must(hex.DecodeString(journal))...)))

@@ -90,9 +90,10 @@ func (v *vault) put(shown *shownValue) bool {
 	at.mark = before.merge(shown.mark)
 	if at.mark&^before&wholeFlag != 0 && len(text) <= maxVaultValue {
 		at.offset = uint32(len(g.records))
-		records := append(g.records, byte(shown.original.Form()), byte(shown.t.Base), shown.t.Precision, shown.t.Scale)
-		records = binary.LittleEndian.AppendUint32(records, uint32(shown.t.Length))
-		g.records = append(binary.LittleEndian.AppendUint64(records, uint64(shown.original.Int())|uint64(len(text))), text...)
+		g.records = append(g.records, byte(shown.original.Form()), byte(shown.t.Base), shown.t.Precision, shown.t.Scale)
+		g.records = binary.LittleEndian.AppendUint32(g.records, uint32(shown.t.Length))
+		g.records = binary.LittleEndian.AppendUint64(g.records, uint64(shown.original.Int())|uint64(len(text)))
+		g.records = append(g.records, text...)
 	}
 	return at.mark != before
 }

@@ -29,6 +29,7 @@ const (
 	keyWords = `id key guid uuid fk sk ref `
 )
 
+//nolint:misspell // four languages
 var personal = sync.OnceValue(func() *vocabulary {
 	of := func(kind, terms, unless, after string) topic {
 		return topic{kind, NewTerms(terms), NewTerms(unless), NewTerms(after)}
