@@ -131,7 +131,8 @@ func refuseLink(path string) error {
 }
 
 func damaged(path string) error {
-	return fault.New(fault.BadArgument, "%s is damaged, or is not a stored result. Run the query again.", path)
+	return fault.New(fault.BadArgument, "%s is damaged, was saved again by another program, or is not the file of a stored result. "+
+		"Run the query again.", path)
 }
 
 // reason drops the path from a file error, since our messages name it themselves.
