@@ -2,6 +2,7 @@ package sqlite_test
 
 import (
 	"reflect"
+	"strings"
 	"testing"
 
 	"sqltoai/engine/catalog"
@@ -82,6 +83,14 @@ func TestSchemas(t *testing.T) {
 	}
 }
 
+func TestViewInASchemaReadsTheTableThatSQLiteReads(t *testing.T) {
+	b := openScript(t, `CREATE TABLE sqltoai_notes (schema_name, object_name, column_name, description); INSERT INTO sqltoai_notes (schema_name) VALUES ('S');
+		CREATE TABLE T (a); CREATE TABLE "S.T" (a); CREATE VIEW "S.V" AS SELECT a FROM T;`)
+	if definition := loadOne(t, b, "V").Definition; !strings.HasPrefix(definition, "SQLite: ") {
+		t.Errorf("T-SQL would take T for S.T in %s", definition)
+	}
+}
+
 func TestRowCounts(t *testing.T) {
 	const fill = "WITH RECURSIVE c(n) AS (SELECT 1 UNION ALL SELECT n + 1 FROM c WHERE n < 9000) INSERT INTO "
 	b := openScript(t, `CREATE TABLE Dense (n INTEGER PRIMARY KEY); CREATE TABLE Sparse (n INTEGER PRIMARY KEY); CREATE TABLE Analyzed (n PRIMARY KEY) WITHOUT ROWID;`+
@@ -111,6 +120,9 @@ func TestDefinitionsBindOnlyIfReadAlike(t *testing.T) {
 		"SELECT secret NOTNULL FROM T":                                   false,
 		"SELECT /* /* */ secret AS a FROM T -- */ a FROM T":              false,
 		"SELECT a -- \r, b\n FROM T":                                     false,
+		"SELECT user FROM U":                                             false,
+		"SELECT €5 FROM U":                                               false,
+		"SELECT max(a, secret) m FROM T":                                 false,
 		"SELECT x'61' FROM T":                                            false,
 		"SELECT CAST(a AS date) d FROM T":                                false,
 		"WITH x AS (SELECT a FROM T), T AS (SELECT 1 a) SELECT a FROM x": false,
@@ -119,7 +131,7 @@ func TestDefinitionsBindOnlyIfReadAlike(t *testing.T) {
 		"SELECT (SELECT z 'a' FROM U WHERE a = 1) x FROM T":                                            false,
 		"SELECT (SELECT é FROM U) x FROM (SELECT secret AS é FROM T) d":                                false,
 	} {
-		b := openScript(t, "CREATE TABLE T (a INT, b INT, secret TEXT); CREATE TABLE U (z INT, É INT); CREATE VIEW V AS "+body)
+		b := openScript(t, "CREATE TABLE T (a INT, b INT, secret TEXT); CREATE TABLE U (z INT, É INT, user TEXT, €5 INT); CREATE VIEW V AS "+body)
 		query, err := approve(b, "SELECT * FROM V")
 		if err != nil {
 			t.Errorf("%s: %v", body, err)

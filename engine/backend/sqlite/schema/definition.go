@@ -3,7 +3,12 @@ package schema
 import (
 	"slices"
 	"strings"
+	"unicode"
+	"unicode/utf8"
 
+	"github.com/ncruces/go-sqlite3"
+
+	"sqltoai/engine/backend/sqlite/translate"
 	"sqltoai/engine/catalog"
 	"sqltoai/engine/value"
 )
@@ -13,16 +18,16 @@ import (
 const foreignMark = "SQLite: "
 
 // forLineage returns the text of a view or generated column for the binder, which reads it as T-SQL, while SQLite runs it.
-func (r *reader) forLineage(sql string) string {
-	if sql != "" && !readsAlike(tokenize(sql)) {
+func (r *reader) forLineage(sql, schema string) string {
+	if sql != "" && (!readsAlike(tokenize(sql)) || r.shadows(schema, sql)) {
 		return foreignMark + r.qualified(sql)
 	}
 	return r.qualified(sql)
 }
 
 // viewDefinition also types the columns that hold an average, which is a float in SQLite and would be an integer in T-SQL.
-func (r *reader) viewDefinition(sql string, columns []catalog.Column) string {
-	tokens := words(sql)
+func (r *reader) viewDefinition(sql string, view *catalog.Object) string {
+	tokens, columns := words(sql), view.Columns
 	depth, item, inList := 0, 0, false
 	for i, t := range tokens {
 		switch {
@@ -40,7 +45,19 @@ func (r *reader) viewDefinition(sql string, columns []catalog.Column) string {
 			}
 		}
 	}
-	return r.forLineage(sql)
+	return r.forLineage(sql, view.Schema)
+}
+
+func (r *reader) exists(stored string) (found bool) {
+	valid := r.pragma("table_xinfo", stored, func(*sqlite3.Stmt) { found = true })
+	return found || !valid // a broken view
+}
+
+// shadows reports whether a text may name a table of dbo which T-SQL would look for in the text's own schema first, and find.
+func (r *reader) shadows(schema, sql string) bool {
+	return schema != defaultSchema && slices.ContainsFunc(words(sql), func(t token) bool {
+		return (len(t.text) > 1 || isWordByte(t.text[0])) && r.exists(t.name()) && r.exists(translate.TableName(schema, t.name()))
+	})
 }
 
 // qualified writes each "Schema.Name" as T-SQL does.
@@ -51,7 +68,7 @@ func (r *reader) qualified(sql string) string {
 	var out strings.Builder
 	done := 0
 	for _, t := range words(sql) {
-		if schema, name := r.split(t.name()); schema != defaultSchema && t.text[0] != '\'' {
+		if schema, name := r.split(t.name()); schema != defaultSchema && t.text[0] != '\'' && r.exists(t.name()) {
 			out.WriteString(sql[done:t.at] + catalog.Quote(schema) + "." + catalog.Quote(name))
 			done = t.end()
 		}
@@ -76,14 +93,27 @@ func readsAlike(tokens []token) bool {
 		}
 	}
 	tokens = slices.DeleteFunc(tokens, token.isComment)
-	return !hasPostfixWord(tokens) && !hasComparisonAsItem(tokens) && castsAlike(tokens) && namesAlike(tokens)
+	return !hasFalseFriend(tokens) && !hasComparisonAsItem(tokens) && castsAlike(tokens) && namesAlike(tokens)
 }
 
-// hasPostfixWord finds SQLite's operators and join words that T-SQL would take for an alias.
-func hasPostfixWord(tokens []token) bool {
+// hasFalseFriend finds words that mean one thing to SQLite and another in T-SQL.
+func hasFalseFriend(tokens []token) bool {
 	for i, t := range tokens {
 		called := i+1 < len(tokens) && tokens[i+1].text == "("
-		if t.is("ISNULL") && !called || t.is("NOTNULL") || t.is("NATURAL") || t.is("USING") || t.is("INDEXED") || t.is("FILTER") && called {
+		switch asciiUpper(t.text) {
+		case "ISNULL", "NOTNULL", "NATURAL", "USING", "INDEXED", // an alias in T-SQL
+			"USER", "CURRENT_USER", "SESSION_USER", "SYSTEM_USER", "IDENTITYCOL", "ROWGUIDCOL", "TOP": // a column in SQLite
+			return true
+		case "FILTER":
+			if called {
+				return true
+			}
+		case "MIN", "MAX": // with several arguments they are no aggregates
+			if args, _ := list(tokens[i:]); called && len(args) > 1 {
+				return true
+			}
+		}
+		if first, _ := utf8.DecodeRuneInString(t.text); unicode.Is(unicode.Sc, first) { // a name, or an amount of money
 			return true
 		}
 	}

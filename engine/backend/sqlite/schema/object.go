@@ -28,7 +28,7 @@ func (r *reader) object(e *entry) *catalog.Object {
 	}
 	if e.isView {
 		o.Kind = catalog.View
-		o.Definition = r.viewDefinition(e.sql, o.Columns)
+		o.Definition = r.viewDefinition(e.sql, o)
 		return o
 	}
 	if !readable {
@@ -41,7 +41,7 @@ func (r *reader) object(e *entry) *catalog.Object {
 	}
 	for i := range o.Columns {
 		if column := &o.Columns[i]; column.Computed {
-			column.Expression = r.forLineage(declared.expressions[asciiUpper(column.Name)])
+			column.Expression = r.forLineage(declared.expressions[asciiUpper(column.Name)], defaultSchema)
 		}
 	}
 	r.indexes(e, o, primary, declared)
