@@ -32,6 +32,14 @@ type loader struct {
 	objects  map[int64]*loadedObject
 	triggers map[int64]place
 	indexes  map[[2]int64]int // by object and index id, the position in Indexes
+	gathered gatheredColumns
+}
+
+// gatheredColumns are the columns read so far of one object.
+type gatheredColumns struct {
+	object  int64
+	columns []catalog.Column
+	ids     []int32
 }
 
 type loadedObject struct {
@@ -53,6 +61,7 @@ func newLoader(everything bool) *loader {
 }
 
 func (l *loader) Begin(columns []value.Column) error {
+	l.storeColumns()
 	for _, part := range catalogParts() {
 		if len(columns) > 0 && part.name == columns[0].Name {
 			l.read, l.answered[part.name] = part.read, true
@@ -145,12 +154,22 @@ func (l *loader) readExternal(row cells) {
 }
 
 func (l *loader) readColumn(row cells) {
-	if object := l.objects[row.int(0)]; object != nil {
-		object.columnIDs = append(object.columnIDs, int32(row.int(1)))
-		object.Columns = append(object.Columns, catalog.Column{
-			Name: row.text(2), Type: l.typeOf(row[3:]), Nullable: row.is(8), Identity: row.is(9), Computed: row.is(10),
-		})
+	if row.int(0) != l.gathered.object {
+		l.storeColumns()
+		l.gathered.object = row.int(0)
 	}
+	l.gathered.ids = append(l.gathered.ids, int32(row.int(1)))
+	l.gathered.columns = append(l.gathered.columns, catalog.Column{
+		Name: row.text(2), Type: l.typeOf(row[3:]), Nullable: row.is(8), Identity: row.is(9), Computed: row.is(10),
+	})
+}
+
+// storeColumns gives an object its columns without room to grow, which would be a third of the catalog's memory.
+func (l *loader) storeColumns() {
+	if object := l.objects[l.gathered.object]; object != nil {
+		object.Columns, object.columnIDs = slices.Clone(l.gathered.columns), slices.Clone(l.gathered.ids)
+	}
+	l.gathered = gatheredColumns{columns: l.gathered.columns[:0], ids: l.gathered.ids[:0]}
 }
 
 func (l *loader) readMarks(row cells) {
