@@ -63,26 +63,32 @@ func (c *conn) exchange(ctx context.Context, req request, to listener) (answered
 	if err != nil {
 		return false, translate(ctx, err, req.sensitive)
 	}
-	err = r.stream(to)
-	if !r.unwatch() { // the socket has, or is about to get, a deadline
-		<-r.interrupted
-		_ = c.socket.SetDeadline(time.Time{})
-	}
+	err = c.receive(r, to)
 	c.dirty = c.dirty || err != nil
 	switch {
 	case r.complete:
 		_ = r.close()
+		c.last = nil
 	case r.refusal != nil:
-		c.last = r
 		return true, r.refusal
 	case errors.Is(err, context.Canceled): // the caller may be about to exit, so the cancel goes out now
-		c.last = r
 		c.abandonReply()
 	default: // whatever else is on its way would be taken for the next reply
-		c.last = r
 		c.close()
 	}
 	return r.answered, translate(ctx, err, req.sensitive)
+}
+
+// receive streams a reply. Even if the listener panics, the conn is left fit to be cleaned.
+func (c *conn) receive(r *reply, to listener) error {
+	c.last = r
+	defer func() {
+		if !r.unwatch() { // the socket has, or is about to get, a deadline
+			<-r.interrupted
+			_ = c.socket.SetDeadline(time.Time{})
+		}
+	}()
+	return r.stream(to)
 }
 
 // abandonReply cancels the last request if its reply is still coming, and waits for the server to confirm.

@@ -133,6 +133,9 @@ func driverSettings(server *config.Connection) (msdsn.Config, error) {
 		settings.Encryption = msdsn.EncryptionRequired
 	case config.EncryptOptional:
 		settings.Encryption, trust = msdsn.EncryptionOff, true
+		if server.Login == config.LoginEntra { // its token follows the login, which alone would be encrypted
+			settings.Encryption = msdsn.EncryptionRequired
+		}
 	case config.EncryptStrict:
 		settings.Encryption, trust = msdsn.EncryptionStrict, false
 	case config.EncryptDisabled:

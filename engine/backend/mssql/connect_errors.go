@@ -71,6 +71,8 @@ func loginProblem(ctx context.Context, server *config.Connection, attempt *attem
 func encryptionProblem(server *config.Connection, detail string) string {
 	has := func(words string) bool { return strings.Contains(detail, words) }
 	switch {
+	case has("server does not support encryption") && server.Login == config.LoginEntra:
+		return "The server offers no encryption, which an Entra ID login needs. Turn that on there"
 	case has("server does not support encryption"):
 		return "The server offers no encryption. Turn that on there, or set Encrypt=False"
 	case !has("TLS Handshake"):

@@ -196,6 +196,19 @@ func (f fakeCredential) GetToken(ctx context.Context, options policy.TokenReques
 	return azcore.AccessToken{Token: token, ExpiresOn: time.Now().Add(time.Hour)}, err
 }
 
+func encrypted(t *testing.T) *tdstest.Server {
+	certificate, _ := selfSigned(t, false)
+	return tdstest.StartWith(t, tdstest.Options{TLS: &tls.Config{Certificates: []tls.Certificate{certificate}}}, answer7)
+}
+
+func TestAnEntraTokenIsNotSentInClear(t *testing.T) {
+	server := tdstest.Start(t)
+	b, _ := withEntra(t, server, "Default", func(context.Context, string) (string, error) { return "token", nil })
+	_, err := run(t, b, "SELECT 7")
+	wantFault(t, err, fault.CannotConnect, "Entra ID login needs")
+	wantPrinted(t, len(server.Logins()), "0")
+}
+
 func withEntra(t *testing.T, server *tdstest.Server, method string, credential fakeCredential) (*Backend, *identity) {
 	b := openString(t, address(server)+"Encrypt=False;Authentication=Active Directory "+method)
 	id := identityOf(b.pool.connector.server)
@@ -205,7 +218,7 @@ func withEntra(t *testing.T, server *tdstest.Server, method string, credential f
 }
 
 func TestEntraSignsInOnce(t *testing.T) {
-	server, calls := tdstest.Start(t, answer7), 0
+	server, calls := encrypted(t), 0
 	b, _ := withEntra(t, server, "Default", func(_ context.Context, scope string) (string, error) {
 		if calls++; calls == 1 {
 			return "", errors.New("run az login")
@@ -223,12 +236,12 @@ func TestEntraSignsInOnce(t *testing.T) {
 func TestADeviceCodeOutlivesTheCallThatShowedIt(t *testing.T) {
 	var id *identity
 	signedIn := make(chan struct{})
-	b, id := withEntra(t, tdstest.Start(t, answer7), "Device Code Flow", func(ctx context.Context, _ string) (string, error) {
+	b, id := withEntra(t, encrypted(t), "Device Code Flow", func(ctx context.Context, _ string) (string, error) {
 		_ = id.showPrompt(ctx, azidentity.DeviceCodeMessage{Message: "Enter the code ABC."})
 		<-signedIn
 		return "token", ctx.Err()
 	})
-	ctx, cancel := context.WithTimeout(t.Context(), 500*time.Millisecond)
+	ctx, cancel := context.WithTimeout(t.Context(), time.Second)
 	defer cancel()
 	_, err := b.LoadAll(ctx)
 	wantFault(t, err, fault.CannotConnect, "Enter the code ABC.")

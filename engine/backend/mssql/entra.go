@@ -17,6 +17,7 @@ import (
 	"github.com/Azure/azure-sdk-for-go/sdk/azidentity"
 	mssqldb "github.com/microsoft/go-mssqldb"
 	"github.com/microsoft/go-mssqldb/msdsn"
+	"github.com/pkg/browser"
 
 	"sqltoai/engine/config"
 )
@@ -130,6 +131,7 @@ func (id *identity) newCredential(server *config.Connection, authority string) (
 		//nolint:staticcheck // deprecated for lacking a second factor, but existing connection strings name it
 		return azidentity.NewUsernamePasswordCredential(tenant, entra.ApplicationClientID, server.User, secret, nil)
 	case "Interactive":
+		browser.Stdout = os.Stderr // what the browser prints must not reach an MCP client
 		return azidentity.NewInteractiveBrowserCredential(&azidentity.InteractiveBrowserCredentialOptions{
 			ClientOptions: options, TenantID: tenant, ClientID: entra.ApplicationClientID, LoginHint: server.User})
 	case "DeviceCode":

@@ -57,48 +57,47 @@ func newPool(connector *connector) *pool {
 
 // send runs one request on any conn. The request must be safe to repeat, and leave the session as it found it.
 func (p *pool) send(ctx context.Context, req request, to listener) error {
-	c, err := p.sendFirst(ctx, req, to)
-	if c != nil {
-		p.release(c, false)
-	}
-	return err
+	return p.lend(ctx, req, to, nil)
 }
 
 // pin lends one session to work, after sending it the first request, which must be safe to repeat.
 // Afterwards, outside the caller's wait, what work left open is rolled back and the session is reset.
 func (p *pool) pin(ctx context.Context, first request, work func(*conn) error) error {
-	c, err := p.sendFirst(ctx, first, listener{})
-	if c != nil {
-		defer p.release(c, true)
-	}
-	if err != nil {
-		return err
-	}
-	return work(c)
+	return p.lend(ctx, first, listener{}, work)
 }
 
-// sendFirst takes a conn and sends it a request. If the server had dropped the conn while it was idle, a new one
-// takes its place. A conn that is returned, with an error or without, is the caller's to release.
-func (p *pool) sendFirst(ctx context.Context, req request, to listener) (*conn, error) {
+// lend takes a conn, sends it a request and, if that succeeds, hands it to work, which may be nil.
+// If the server had dropped the conn while it was idle, a new one takes its place.
+func (p *pool) lend(ctx context.Context, first request, to listener, work func(*conn) error) (err error) {
 	select {
 	case p.slots <- struct{}{}:
 	case <-ctx.Done():
-		return nil, fault.From(ctx.Err())
+		return fault.From(ctx.Err())
 	}
-	if c := p.takeIdle(ctx); c != nil {
-		answered, err := c.exchange(ctx, req, to)
-		if answered || !c.broken || ctx.Err() != nil {
-			return c, err
+	c := p.takeIdle(ctx)
+	defer func() {
+		if c != nil {
+			p.release(c, work != nil)
 		}
-		p.forget(c)
-		p.closeIdle() // whatever dropped one has most likely dropped them all
-	}
-	c, err := p.connect(ctx)
-	if err != nil {
 		<-p.slots
-		return nil, err
+	}()
+	if c != nil {
+		var answered bool
+		if answered, err = c.exchange(ctx, first, to); !answered && c.broken && ctx.Err() == nil {
+			p.forget(c)
+			p.closeIdle() // whatever dropped one has most likely dropped them all
+			c = nil
+		}
 	}
-	return c, c.send(ctx, req, to)
+	if c == nil {
+		if c, err = p.connect(ctx); err == nil {
+			err = c.send(ctx, first, to)
+		}
+	}
+	if err != nil || work == nil {
+		return err
+	}
+	return work(c)
 }
 
 // takeIdle returns a clean conn, or nil when none can be had soon.
@@ -156,13 +155,12 @@ func (p *pool) admit(c *conn) error {
 
 // release gives a conn back at once, and cleans it meanwhile if it needs that.
 func (p *pool) release(c *conn, reset bool) {
-	defer func() { <-p.slots }()
 	if c.broken {
 		p.forget(c)
 		return
 	}
 	idle := idleConn{conn: c}
-	if reset || c.dirty {
+	if reset || c.dirty || c.last != nil {
 		cleaned := make(chan struct{})
 		idle.cleaned = cleaned
 		go func() {

@@ -94,6 +94,22 @@ func TestALineThatDropsFailsOnlyItsCall(t *testing.T) {
 	}
 }
 
+type panickingSink struct{ value.Table }
+
+func (*panickingSink) Row([]value.Value) error { panic("a fault in the sink") }
+
+func TestAPanicInTheSinkCostsNoConnection(t *testing.T) {
+	b, server := scripted(t, tdstest.On("FROM T", numberedRows(2000).Unfinished(), tdstest.UntilCancelled()))
+	for range defaultPoolSize + 1 {
+		func() {
+			defer func() { _ = recover() }()
+			t.Error(b.Query(t.Context(), approved(t, "SELECT * FROM T"), new(panickingSink)))
+		}()
+	}
+	eventually(t, "the rollback", received(server, "IF @@TRANCOUNT"))
+	wantServing(t, b)
+}
+
 func TestCloseEndsARunningQuery(t *testing.T) {
 	b, server := scripted(t, tdstest.On("FROM T", tdstest.Hang()))
 	result, query := make(chan error), approved(t, "SELECT * FROM T")

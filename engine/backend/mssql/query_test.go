@@ -4,6 +4,7 @@ import (
 	"context"
 	"encoding/hex"
 	"fmt"
+	"os"
 	"slices"
 	"strings"
 	"testing"
@@ -38,6 +39,34 @@ func TestAQueryIsOneRequestWithItsTransaction(t *testing.T) {
 	if slices.ContainsFunc(requests[1:], func(r tdstest.Request) bool { return r.Reset }) {
 		t.Error("a reset undid the session's options")
 	}
+}
+
+// The guard lets no write through, so this goes below it.
+func TestOnALiveServerAWriteIsRolledBack(t *testing.T) {
+	if os.Getenv("SQLTOAI_TEST_SERVER") == "" {
+		t.Skip("no live server: SQLTOAI_TEST_SERVER is not set")
+	}
+	b := openString(t, os.Getenv("SQLTOAI_TEST_SERVER")+";Max Pool Size=1")
+	b.pool.connector.server.Database = "tempdb"
+	if err := b.pool.send(t.Context(), request{sql: "CREATE TABLE #T (n int)"}, listener{}); err != nil {
+		t.Fatal(err)
+	}
+	one := []value.Parameter{{Name: "n", Type: value.Type{Base: value.Int}, Value: value.OfInt(1)}}
+	for _, write := range []request{
+		{sql: "INSERT #T VALUES (1)"},
+		{sql: "INSERT #T VALUES (@n)", parameters: one},
+		{sql: "INSERT #T VALUES (@n) SELECT CAST('x' AS int)", parameters: one},
+	} {
+		if err := b.read(t.Context(), write, nil); (err != nil) != strings.Contains(write.sql, "CAST") {
+			t.Errorf("%s: %v", write.sql, err)
+		}
+	}
+	if cleaned := b.pool.idle[0].cleaned; cleaned != nil { // only this session has the table
+		<-cleaned
+	}
+	var table value.Table
+	err := b.read(t.Context(), request{sql: "SELECT COUNT(*), @@TRANCOUNT FROM #T"}, &table)
+	wantPrinted(t, []any{table.Rows, err}, "[[[0 1]] <nil>]")
 }
 
 func TestNoQueryRunsWithoutItsOptions(t *testing.T) {
