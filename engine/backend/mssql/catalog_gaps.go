@@ -6,11 +6,8 @@ import (
 	"sqltoai/engine/catalog"
 )
 
-// Parts that only a SQL Server can withhold.
-const (
-	otherDatabases catalog.Part = "other databases"
-	unseenObjects  catalog.Part = "objects on which the login has no permission"
-)
+// otherDatabases is a part that only a SQL Server can withhold.
+const otherDatabases catalog.Part = "other databases"
 
 // finish returns the schema, with a Gap for each part that was denied, absent or silently withheld.
 func (l *loader) finish() *catalog.Schema {
@@ -47,7 +44,7 @@ func (l *loader) addSilentGaps() {
 	if !l.seesAll {
 		viewDefinition = l.grant("VIEW DEFINITION")
 		if l.everything || len(l.objects) == 0 {
-			l.addGap(unseenObjects, viewDefinition)
+			l.addGap(catalog.Unseen, viewDefinition)
 		}
 	}
 	if l.textWithheld {
