@@ -28,8 +28,6 @@ type Engine struct {
 
 	masking masking
 	rules   ruleCache
-
-	resultsSwept sync.Once
 }
 
 // database is an open database.
@@ -56,7 +54,7 @@ func (e *Engine) Close() error {
 	e.stopDescriptions()
 	e.mu.Lock()
 	defer e.mu.Unlock()
-	var errs []error
+	errs := []error{e.masking.close()}
 	for _, db := range e.databases {
 		errs = append(errs, db.close())
 	}

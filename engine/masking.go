@@ -34,6 +34,17 @@ func (e *Engine) masker() (*pseudonym.Masker, *budget.Budget, error) {
 	return m.masker, m.guesses, nil
 }
 
+func (m *masking) close() error {
+	m.mu.Lock()
+	defer m.mu.Unlock()
+	masker := m.masker
+	if masker == nil {
+		return nil
+	}
+	m.masker, m.guesses = nil, nil
+	return masker.Close()
+}
+
 // policy returns what is hidden now from a query on db. It has no Masker yet.
 func (e *Engine) policy(ctx context.Context, db *database) (privacy.Policy, error) {
 	set, err := e.ruleSet(ctx)
