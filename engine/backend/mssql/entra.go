@@ -128,7 +128,6 @@ func (id *identity) newCredential(server *config.Connection, authority string) (
 		if entra.ApplicationClientID == "" {
 			return nil, errors.New("this method needs Application Client Id, the application that may ask for passwords")
 		}
-		//nolint:staticcheck // deprecated for lacking a second factor, but existing connection strings name it
 		return azidentity.NewUsernamePasswordCredential(tenant, entra.ApplicationClientID, server.User, secret, nil)
 	case "Interactive":
 		browser.Stdout = os.Stderr // what the browser prints must not reach an MCP client
