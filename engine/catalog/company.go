@@ -36,13 +36,20 @@ func (c *Catalog) InCompany(company, base string) *Object {
 		copies := map[string]*Object{}
 		for _, object := range c.Objects {
 			if company, base := c.Company(object.Name); company != "" {
-				if key := Fold(company + "$" + base); copies[key] == nil || len(object.Columns) > len(copies[key].Columns) {
+				if key := Fold(company + "$" + base); copies[key] == nil || width(object) > width(copies[key]) {
 					copies[key] = object
 				}
 			}
 		}
 		return copies
 	})[Fold(company+"$"+base)]
+}
+
+func width(o *Object) int {
+	if strings.HasSuffix(o.Name, "$ext") {
+		return 0
+	}
+	return len(o.Columns)
 }
 
 type (
@@ -72,8 +79,9 @@ func findCompanies(c *Catalog) map[string]bool {
 // SplitCompany is Catalog.Company by the look of one name alone.
 func SplitCompany(name string) (company, base string) {
 	const idLength = len("437dbf0e-84ff-417a-965d-ed2bb9650972")
-	if at := len(name) - idLength - 1; at > 0 && name[at] == '$' && strings.Count(name[at:], "-") == 4 &&
-		strings.Trim(name[at+1:], "0123456789abcdefABCDEF-") == "" {
+	whole := strings.TrimSuffix(name, "$ext")
+	if at := len(whole) - idLength - 1; at > 0 && whole[at] == '$' && strings.Count(whole[at:], "-") == 4 &&
+		strings.Trim(whole[at+1:], "0123456789abcdefABCDEF-") == "" {
 		name = name[:at]
 	}
 	if company, base, _ = strings.Cut(name, "$"); company == "" || base == "" {

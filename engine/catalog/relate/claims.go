@@ -11,9 +11,10 @@ import (
 type table struct {
 	*catalog.Object
 	company  string
-	entities [][]string // see entityNames
-	keys     []*key     // the main one first
-	prefix   string     // that all its columns have, such as "c_"
+	entities [][]string      // see entityNames
+	keys     []*key          // the main one first
+	extends  *catalog.Object // the table that an ERP extension adds these columns to, or nil
+	prefix   string          // that all its columns have, such as "c_"
 }
 
 // key is a set of columns that identifies a table's rows.
@@ -89,6 +90,9 @@ func newTable(c *catalog.Catalog, object *catalog.Object) *table {
 	}
 	if object.Kind != catalog.Table || len(t.entities) == 0 {
 		return t
+	}
+	if main := c.InCompany(company, base); main != nil && main != object && main.Schema == object.Schema {
+		t.extends = main
 	}
 	for i := range object.Indexes {
 		if index := &object.Indexes[i]; index.IsKey() {
@@ -179,6 +183,9 @@ func add[K comparable](all map[K]claims, under K, k *key, column int, r rank) {
 }
 
 func (d *directory) addTable(t *table) {
+	if t.extends != nil {
+		return
+	}
 	for i, k := range t.keys {
 		column := k.ownColumn()
 		n := t.nameOf(k.columns[column])

@@ -46,6 +46,7 @@ func infer(c *catalog.Catalog, database string, declared []Join) []Join {
 		}
 	}
 	for _, t := range tables {
+		in.extensionToTable(t)
 		in.linesToHeader(t)
 		for i := range t.Columns {
 			if column := &t.Columns[i]; mayBeKey(column.Type) && !column.Identity {
@@ -289,6 +290,16 @@ func (in *inference) byRole(t *table, column *catalog.Column, r *reading) {
 		if best, ok := in.phrases[phrase{words.Stem(entity), anyMarker}].seenFrom(t); ok && try(best.key, Person) {
 			return
 		}
+	}
+}
+
+func (in *inference) extensionToTable(t *table) {
+	if t.extends == nil || len(t.keys) == 0 || !coveredKey(t.extends, t.keys[0].names) {
+		return
+	}
+	join := Join{From: t.Object, To: t.extends, Columns: t.keys[0].names, TargetColumns: t.keys[0].names, Basis: KeyName, Confidence: Medium}
+	if in.known(join) == nil && !slices.ContainsFunc(join.Columns, func(name string) bool { return t.extends.Column(name) == nil }) {
+		in.add(join)
 	}
 }
 

@@ -234,8 +234,11 @@ func (w *walk) passes(at, node int32) bool {
 }
 
 // sharing returns what it costs to go on from a table that was referred to, to another one that refers to it.
+// A hub is one that so many refer to that no guess may lead through it.
 func (w *walk) sharing(node int32) (price float32, hub bool) {
-	return 0.9 + 0.1*float32(math.Log2(float64(max(1, w.referrers[node])))), w.referrers[node] > hubSize && w.isLookup(node)
+	referrers := int(w.referrers[node])
+	hub = referrers > hubSize && (w.isLookup(node) || 4*referrers > len(w.referrers))
+	return 0.9 + 0.1*float32(math.Log2(float64(max(1, referrers)))), hub
 }
 
 // isLookup reports whether a table refers to next to nothing itself, as a list of companies, users or currencies does.

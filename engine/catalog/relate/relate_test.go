@@ -31,6 +31,7 @@ func inferred(t *testing.T, c *catalog.Catalog) (joins []string) {
 }
 
 func TestInference(t *testing.T) {
+	const base = "$437dbf0e-84ff-417a-965d-ed2bb9650972"
 	routine := func(text string) *catalog.Object {
 		return &catalog.Object{Schema: "dbo", Name: "P", Kind: catalog.Procedure, Definition: text}
 	}
@@ -49,6 +50,11 @@ func TestInference(t *testing.T) {
 		"a role without word breaks": {
 			[]*catalog.Object{tableOf("customer", "id int key"), tableOf("port", "id int key"), tableOf("sale", "billtocustomerid int", "reportid int")},
 			[]string{"sale(billtocustomerid) customer(id)"},
+		},
+		"an extension's table": {
+			[]*catalog.Object{tableOf("A$Item"+base, "No_ char(9) key", "x int", "y int"), tableOf("A$Item"+base+"$ext", "No_ char(9) key", "a int", "b int", "c int"),
+				tableOf("A$Stock"+base, "Item No_ char(9)")},
+			[]string{"A$Item" + base + "$ext(No_) A$Item" + base + "(No_)", "A$Stock" + base + "(Item No_) A$Item" + base + "(No_)"},
 		},
 		"marker first": {
 			[]*catalog.Object{tableOf("clientes", "id int key"), tableOf("facturas", "id int key", "id_cliente int")},

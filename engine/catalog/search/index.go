@@ -3,6 +3,7 @@ package search
 
 import (
 	"math"
+	"sync"
 
 	"sqltoai/engine/catalog"
 	"sqltoai/engine/catalog/words"
@@ -60,6 +61,8 @@ type Searcher struct {
 	lengths    []uint16 // of each text, in distinct words
 	// The entries whose name, description or definition is text t are users[firstUser[t]:firstUser[t+1]].
 	users, firstUser []int32
+
+	spareSlots sync.Pool // of *[]int32, all zero
 }
 
 // Describer gives the description of an object or, when column is not nil, of that column.

@@ -80,6 +80,7 @@ func (s *Searcher) Search(q Query) (Result, error) {
 	if err != nil {
 		return Result{}, err
 	}
+	defer r.end()
 	keep := s.keeper(q.Keep)
 	kinds := cmp.Or(q.Kinds, Any)
 	size := q.Offset + q.Limit
@@ -116,12 +117,17 @@ func (s *Searcher) begin(term string) (*run, error) {
 	if !strings.Contains(term, "$") {
 		base = term
 	}
-	r := &run{Searcher: s, words: s.termWords(base), slots: make([]int32, len(s.lengths))}
+	r := &run{Searcher: s, words: s.termWords(base)}
 	switch {
 	case len(r.words) == 0:
 		return nil, fault.New(fault.BadArgument, "search_term has no letter or digit. Give a word, or list everything with sql_list_tables.")
 	case len(r.words) > maxTermWords:
 		return nil, fault.New(fault.OverLimit, "search_term has more than %d words. Search for a few.", maxTermWords)
+	}
+	if spare, ok := s.spareSlots.Get().(*[]int32); ok {
+		r.slots = *spare
+	} else {
+		r.slots = make([]int32, len(s.lengths))
 	}
 	r.qualities = make([]quality, len(r.words))
 	var sum float32
@@ -139,6 +145,13 @@ func (s *Searcher) begin(term string) (*run, error) {
 		r.weights[i] /= sum
 	}
 	return r, nil
+}
+
+func (r *run) end() {
+	for _, text := range r.matched {
+		r.slots[text] = 0
+	}
+	r.spareSlots.Put(new(r.slots))
 }
 
 func (r *run) note(word int, match wordMatch) {
