@@ -57,8 +57,8 @@ func TestInference(t *testing.T) {
 			[]string{"A$Item" + base + "$ext(No_) A$Item" + base + "(No_)", "A$Stock" + base + "(Item No_) A$Item" + base + "(No_)"},
 		},
 		"marker first": {
-			[]*catalog.Object{tableOf("clientes", "id int key"), tableOf("facturas", "id int key", "id_cliente int")},
-			[]string{"facturas(id_cliente) clientes(id)"},
+			[]*catalog.Object{tableOf("pedidos", "id int key"), tableOf("facturas", "id int key", "id_pedido int")},
+			[]string{"facturas(id_pedido) pedidos(id)"},
 		},
 		"a prefix on every column": {
 			[]*catalog.Object{tableOf("customer", "c_custkey int key", "c_name char(9)", "c_phone char(9)"), tableOf("orders", "o_orderkey int key", "o_custkey int", "o_total money")},

@@ -166,10 +166,10 @@ func column(c *catalog.Column) string {
 func enclosed(expression string) string {
 	depth := 0
 	for i, r := range expression {
-		switch {
-		case r == '(':
+		switch r {
+		case '(':
 			depth++
-		case r == ')':
+		case ')':
 			depth--
 		}
 		if depth == 0 && (i == 0 || i < len(expression)-1) {
