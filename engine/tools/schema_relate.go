@@ -38,7 +38,7 @@ func relationshipsTool() *Tool {
 				d.Text(noPath(r))
 				return args.reply(ctx, &d, 0, r.Notices)
 			case slices.ContainsFunc(r.Paths, func(p relate.Path) bool { return p.Confidence() < relate.High }):
-				r.Notices = append(r.Notices, "Joins of medium or low confidence are inferred. Check one with a row count before relying on it.")
+				r.Notices = append(r.Notices, "Joins of medium or low confidence are inferred: check them with a row count.")
 			case r.To == nil && !r.Inferred && args.IncludeInferred == nil:
 				r.Notices = append(r.Notices, "These are the declared joins. include_inferred may find more.")
 			}

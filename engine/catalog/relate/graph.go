@@ -34,6 +34,7 @@ const (
 	Abbreviation // the column's name shortens the table's
 	HeaderLine   // the lines of a document begin their key with their header's
 	Hierarchy    // the column names a parent or superior
+	Typed        // the column refers to one of several tables, as a Type column beside it says
 	Person       // the column names someone in a role
 )
 
@@ -70,6 +71,8 @@ func (j *Join) Reason() string {
 		return "abbreviates the table's name, and fits its key"
 	case HeaderLine:
 		return "the line's key begins with the header's"
+	case Typed:
+		return "holds only where Type means an item: filter on Type"
 	case Hierarchy:
 		return "names a parent, and fits the table's own key"
 	}

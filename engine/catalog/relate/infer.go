@@ -166,6 +166,17 @@ func (in *inference) column(t *table, column *catalog.Column) {
 	if r.namesParent() || r.namesPerson() {
 		in.byRole(t, column, r)
 	}
+	if t.company != "" && len(r.subject) == 0 && r.marker == "number" && t.Column("Type") != nil && !t.Role(column.Name).Primary {
+		in.typedLine(t, column)
+	}
+}
+
+// typedLine joins the No_ of a NAV document line, which is that of an item, an account or a resource, to Item.
+func (in *inference) typedLine(t *table, column *catalog.Column) {
+	item, ok := in.phrases[phrase{"item", "number"}].seenFrom(t)
+	if ok && len(item.key.columns) == 1 && item.key.columns[0].Type == column.Type {
+		in.propose(t, []string{column.Name}, item.key, Typed, Low)
+	}
 }
 
 // follow proposes the join that a claim suggests, and reports whether that explains the column's name.

@@ -41,9 +41,13 @@ func (s Step) FindsMany() bool { return s.Basis == LooseJoin || !s.Up && !s.oneT
 // Path leads from one table to another. It is never empty.
 type Path []Step
 
-// Confidence is that of the weakest step.
+// Confidence is that of the weakest step. A guess that leads through a shared parent is a poor one.
 func (p Path) Confidence() Confidence {
-	return slices.MinFunc(p, func(a, b Step) int { return cmp.Compare(a.Confidence, b.Confidence) }).Confidence
+	weakest := slices.MinFunc(p, func(a, b Step) int { return cmp.Compare(a.Confidence, b.Confidence) }).Confidence
+	if weakest < High && p.SharedParent() != nil {
+		return Low
+	}
+	return weakest
 }
 
 // SharedParent returns a table that the path passes only because the tables on both sides refer to it, or nil.
