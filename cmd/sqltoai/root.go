@@ -1,6 +1,7 @@
 package main
 
 import (
+	"io"
 	"os"
 
 	"github.com/charmbracelet/x/term"
@@ -8,6 +9,7 @@ import (
 
 	"sqltoai/engine/config"
 	"sqltoai/engine/fault"
+	"sqltoai/tui"
 )
 
 func newRootCommand() *cobra.Command {
@@ -45,13 +47,19 @@ func newRootCommand() *cobra.Command {
 		newQueryCommand(options),
 		newScanCommand(options),
 		newPlanCommand(),
+		newTrailCommand(options),
 		newExportCommand(options),
 	)
 	return root
 }
 
-func openTerminalUI(cmd *cobra.Command, _ config.Options) error {
-	return cmd.Help()
+func openTerminalUI(cmd *cobra.Command, options config.Options, start ...tui.Option) error {
+	a, err := openApp(options, io.Discard) // a copy of the log would spoil the screen
+	if err != nil {
+		return err
+	}
+	defer a.close()
+	return tui.Run(cmd.Context(), a.engine, start...)
 }
 
 func isTerminal(stream any) bool {

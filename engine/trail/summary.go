@@ -1,0 +1,202 @@
+package trail
+
+import (
+	"context"
+	"fmt"
+	"maps"
+	"slices"
+	"strings"
+	"time"
+
+	"sqltoai/engine/config"
+	"sqltoai/engine/fault"
+	"sqltoai/engine/plain"
+)
+
+// Summary says what was asked and seen in some calls.
+type Summary struct {
+	First, Last                             time.Time
+	Messages, ToolCalls, Failures, Refusals int
+	// Each of these counts calls by a name.
+	Tools, Clients, Users, Databases, Reasons, Clear, Masked map[string]int
+	// Unmasked counts the successful calls of each database that masks nothing. Their columns are not recorded.
+	Unmasked map[string]int
+	// Unknown counts the successful tool calls that name a database but no level, as those of SqlToAi do.
+	Unknown int
+	// Damaged lists the files that have a record which cannot be read.
+	Damaged []string
+}
+
+// NewSummary returns the summary of some calls, to which more can be added.
+func NewSummary(calls ...*Call) *Summary {
+	s := &Summary{}
+	for _, counts := range []*map[string]int{&s.Tools, &s.Clients, &s.Users, &s.Databases, &s.Reasons, &s.Clear, &s.Masked, &s.Unmasked} {
+		*counts = map[string]int{}
+	}
+	for _, call := range calls {
+		s.Add(call)
+	}
+	return s
+}
+
+// Summarize reads the trail at a path, in memory that does not grow with the size of its records.
+func Summarize(ctx context.Context, path string, period Period) (*Summary, error) {
+	const batch = 4096
+	s, reader := NewSummary(), NewReader(path)
+	for {
+		calls, more, err := reader.Next(ctx, batch)
+		for _, call := range calls {
+			if period.Holds(call.Time) {
+				s.Add(call)
+			}
+		}
+		if err != nil || !more {
+			return s, err
+		}
+	}
+}
+
+// Add counts a call.
+func (s *Summary) Add(c *Call) {
+	if c.Damage != "" {
+		if len(s.Damaged) == 0 || s.Damaged[len(s.Damaged)-1] != c.Path {
+			s.Damaged = append(s.Damaged, c.Path)
+		}
+		return
+	}
+	if s.Messages++; s.Messages == 1 || c.Time.Before(s.First) {
+		s.First = c.Time
+	}
+	if c.Time.After(s.Last) {
+		s.Last = c.Time
+	}
+	count := func(counts map[string]int, names ...string) {
+		for _, name := range names {
+			if name != "" {
+				counts[name]++
+			}
+		}
+	}
+	count(s.Clients, c.Client)
+	count(s.Users, c.User)
+	count(s.Databases, c.Database)
+	count(s.Clear, c.ClearColumns...)
+	count(s.Masked, c.MaskedColumns...)
+	if c.IsTool {
+		s.ToolCalls++
+		count(s.Tools, c.Name)
+	}
+	switch {
+	case c.Refused():
+		s.Refusals++
+		count(s.Reasons, c.Code.String()+" "+reasonOf(c.Code))
+	case c.Failed:
+		s.Failures++
+	case c.Level == config.ReadOnly.String(), c.Level == config.ReadWrite.String():
+		count(s.Unmasked, c.Database+" ("+c.Level+")")
+	case c.IsTool && c.Level == "" && (c.Database != "" || c.User == ""):
+		s.Unknown++
+	}
+}
+
+func reasonOf(code fault.Code) string {
+	switch code {
+	case fault.MultipleStatements:
+		return "more than one statement"
+	case fault.DatabaseNotAllowed:
+		return "database not allowed"
+	case fault.NotAllowed:
+		return "not allowed at this level, or not a read"
+	case fault.WouldReveal:
+		return "would reveal masked data"
+	}
+	return "over a limit"
+}
+
+// Exposure says whether a section is about data in clear, about masked data, or about neither.
+type Exposure int
+
+// The exposures.
+const (
+	NoData Exposure = iota
+	InClear
+	AsPseudonyms
+)
+
+// Section is a part of a report: a note, and names with their numbers.
+type Section struct {
+	Title, Note string
+	Exposure    Exposure
+	Rows        []Tally
+}
+
+// Tally is a name and its number.
+type Tally struct {
+	Name  string
+	Count int
+}
+
+func tallies(counts map[string]int, byName bool) (rows []Tally) {
+	for _, name := range slices.Sorted(maps.Keys(counts)) {
+		rows = append(rows, Tally{name, counts[name]})
+	}
+	if !byName {
+		slices.SortStableFunc(rows, func(a, b Tally) int { return b.Count - a.Count })
+	}
+	return rows
+}
+
+// Sections returns the parts of the report that have something to say. The screen and the printed report both show these.
+func (s *Summary) Sections() []Section {
+	totals := Section{Title: "Calls", Note: "No message is recorded.", Rows: []Tally{
+		{"Messages", s.Messages}, {"Tool calls", s.ToolCalls}, {"Refused", s.Refusals}, {"Failed otherwise", s.Failures}, {"Damaged files", len(s.Damaged)},
+	}}
+	if s.Messages > 0 {
+		totals.Note = "The first was at " + s.First.Format(time.DateTime) + " and the last at " + s.Last.Format(time.DateTime) + " UTC."
+	}
+	inClear := Section{Title: "Columns seen in clear", Exposure: InClear, Rows: tallies(s.Clear, true)}
+	if s.Unknown > 0 {
+		inClear.Note = fmt.Sprintf("Not complete: the records of %d tool calls do not say which columns were returned. SqlToAi's records never do.", s.Unknown)
+	} else if len(s.Clear)+len(s.Unmasked)+len(s.Damaged) == 0 {
+		inClear.Note = "None."
+	}
+	damaged := Section{Title: "Damaged files", Note: "What these records held is not in this report."}
+	for _, path := range s.Damaged {
+		damaged.Rows = append(damaged.Rows, Tally{path, 1})
+	}
+	return slices.DeleteFunc([]Section{
+		totals,
+		{Title: "Databases without masking", Exposure: InClear, Rows: tallies(s.Unmasked, true),
+			Note: "All that these calls returned was in clear. Their replies are in the trail, but their columns are not listed here."},
+		inClear,
+		{Title: "Columns seen masked", Exposure: AsPseudonyms, Rows: tallies(s.Masked, true)},
+		{Title: "Refusals", Rows: tallies(s.Reasons, false)},
+		{Title: "Tools", Rows: tallies(s.Tools, false)},
+		{Title: "Databases", Rows: tallies(s.Databases, false)},
+		{Title: "Clients", Rows: tallies(s.Clients, false)},
+		{Title: "Accounts", Rows: tallies(s.Users, false)},
+		damaged,
+	}, func(section Section) bool {
+		return len(section.Rows) == 0 && (section.Title != inClear.Title || section.Note == "")
+	})
+}
+
+// Markdown returns the report, which also reads well as plain text. scope says which calls it covers.
+func (s *Summary) Markdown(scope string) string {
+	var out strings.Builder
+	fmt.Fprintf(&out, "# What assistants asked and saw\n\nThis report covers: %s. Times are UTC, and each number counts calls.\n", plain.Markdown(scope))
+	for _, section := range s.Sections() {
+		fmt.Fprintf(&out, "\n## %s\n", section.Title)
+		if section.Note != "" {
+			fmt.Fprintf(&out, "\n%s\n", section.Note)
+		}
+		if len(section.Rows) == 0 {
+			continue
+		}
+		out.WriteString("\n")
+		for _, row := range section.Rows {
+			fmt.Fprintf(&out, "- %s: %d\n", plain.Markdown(row.Name), row.Count)
+		}
+	}
+	return out.String()
+}

@@ -1,0 +1,171 @@
+// Package editor is the pane in which SQL is written.
+package editor
+
+import (
+	"cmp"
+	"path/filepath"
+	"slices"
+	"strings"
+
+	"sqltoai/engine"
+	"sqltoai/engine/catalog"
+	"sqltoai/engine/config"
+	"sqltoai/engine/history"
+	"sqltoai/engine/tsql"
+	"sqltoai/tui/ui"
+)
+
+// maxBytes is the most text that the editor holds. One statement may have tsql.MaxLength.
+const maxBytes = 8 << 20
+
+// Runner takes a statement. It passes its error, if any, through locate, which marks the place in the editor and
+// returns the error with the editor's line and column.
+type Runner func(request engine.Request, locate func(error) error)
+
+// Actions are what the editor asks of the other panes.
+type Actions struct {
+	Run, Explain, Measure, Benchmark Runner
+	// Ask is nil unless it is set up.
+	Ask func()
+}
+
+// Source says where statements go.
+type Source interface {
+	Database() config.Database
+	// Catalog is nil until it is read.
+	Catalog() *catalog.Catalog
+	Use(database string) bool
+}
+
+// Pane is the editor.
+type Pane struct {
+	shell   *ui.Shell
+	source  Source
+	actions Actions
+	history history.History
+
+	buffer   ui.Buffer
+	analysis analysis
+	flaw     *tsql.Span // where the last error lies, until the next edit
+	menu     menu
+	answers  map[string]string // the last value of each parameter, which is never stored
+
+	file  file
+	kept  string // the text as it was last opened, saved or run whole
+	saved string
+
+	area      ui.Canvas
+	top, left int // the first line and cell that show
+}
+
+// New returns an empty editor.
+func New(shell *ui.Shell, source Source, past history.History, actions Actions) *Pane {
+	p := &Pane{shell: shell, source: source, actions: actions, history: past, answers: map[string]string{}}
+	p.buffer.Changed = func(at int) {
+		p.analysis.changed(at)
+		p.flaw, p.menu = nil, menu{}
+	}
+	return p
+}
+
+// Show starts the editor with a sample, which is not worth keeping.
+func (p *Pane) Show(sample string) {
+	p.buffer.SetText(sample)
+	p.kept = sample
+}
+
+// Insert puts text at the cursor.
+func (p *Pane) Insert(text string) {
+	if len(p.buffer.Text())+len(text) > maxBytes {
+		p.shell.Say(ui.Bad, "The editor holds at most 8 MiB")
+		return
+	}
+	p.buffer.Insert(ui.UnixLines(text))
+}
+
+// Append adds a statement after the others, and moves the cursor to it.
+func (p *Pane) Append(sql string) {
+	text := p.buffer.Text()
+	end := len(strings.TrimRight(text, " \t\n"))
+	separator := "\n\n"
+	if end == 0 {
+		separator = ""
+	} else if tokens := tsql.Tokens(text[:end]); !tokens[len(tokens)-1].Is(";") {
+		if separator = ";" + separator; tokens[len(tokens)-1].Kind == tsql.CommentToken {
+			separator = "\n" + separator
+		}
+	}
+	p.buffer.MoveTo(end, false)
+	p.buffer.MoveTo(len(text), true)
+	p.Insert(separator + strings.TrimSpace(sql))
+	p.left = 0
+	p.buffer.MoveTo(p.buffer.LineStart(p.buffer.Cursor()), false)
+}
+
+// Typing implements ui.Typist.
+func (*Pane) Typing() bool { return true }
+
+// Type implements ui.Typist. Typing a name, but not pasting one, offers completions.
+func (p *Pane) Type(text string) {
+	p.Insert(text)
+	if typed := []rune(text); len(typed) == 1 && (ui.IsWordRune(typed[0]) || typed[0] == '.') {
+		p.suggest(false)
+	}
+}
+
+func (p *Pane) newLine() {
+	start, _ := p.buffer.Selection()
+	line := p.buffer.Text()[p.buffer.LineStart(start):start]
+	p.Insert("\n" + line[:len(line)-len(strings.TrimLeft(line, " \t"))])
+}
+
+func (p *Pane) copy(cut bool) {
+	if p.shell.Copy("the selection", p.buffer.Selected()); cut {
+		p.buffer.Insert("")
+	}
+}
+
+// Keys implements ui.Pane.
+func (p *Pane) Keys() []ui.Binding {
+	b := &p.buffer
+	hasText, hasSelection := b.Text() != "", b.Selected() != ""
+	runLabel := "run"
+	if hasSelection {
+		runLabel = "run selection"
+	}
+	lines := func(by int) func(bool) { return func(selecting bool) { b.MoveLines(by, selecting) } }
+	page := max(p.area.H-1, 1)
+	return slices.Concat(p.menuKeys(), ui.Only(hasText, []ui.Binding{
+		ui.Bind("f5 ctrl+j ctrl+enter", runLabel, "Run the selection, or the statement under the cursor", p.Run),
+		ui.Bind("f6 ctrl+l", "plan", "Show its estimated plan; nothing runs", func() { p.send(p.actions.Explain) }),
+		ui.Bind("f7", "measure", "Measure it, and show its actual plan", func() { p.send(p.actions.Measure) }),
+		ui.Bind("f8", "benchmark", "Make it the baseline, or benchmark it against the baseline", func() { p.send(p.actions.Benchmark) }),
+	}), []ui.Binding{
+		ui.Bind("ctrl+r", "history", "Search the history", p.searchHistory),
+		ui.Bind("ctrl+k", "ask", "Ask for a query in your own words, when [ask] is set up", p.actions.Ask).If(p.actions.Ask != nil),
+		ui.Bind("ctrl+n ctrl+space ctrl+@", "complete", "Complete a table, column or keyword", func() { p.suggest(true) }),
+		ui.Bind("ctrl+s", "save", "Save as a .sql file", func() { p.save(p.file.path) }).If(hasText),
+		ui.Bind("f12", "", "Save under another name", func() { p.save("") }).If(hasText),
+		ui.Bind("ctrl+e", "$EDITOR", "Edit in $VISUAL or $EDITOR", p.editOutside),
+		ui.Bind("ctrl+c", "", "Copy the selection", func() { p.copy(false) }).If(hasSelection),
+		ui.Bind("ctrl+x", "", "Cut the selection", func() { p.copy(true) }).If(hasSelection),
+		ui.Bind("ctrl+v", "", "Paste what was last copied here", func() { p.Insert(p.shell.Copied) }),
+		ui.Bind("enter shift+enter", "", "", p.newLine),
+		ui.Bind("esc", "", "", func() { b.MoveTo(b.Cursor(), false) }).If(hasSelection && !p.shell.Busy()),
+	}, b.Keys(),
+		ui.Motion("up", lines(-1)), ui.Motion("down", lines(1)), ui.Motion("pgup", lines(-page)), ui.Motion("pgdown", lines(page)),
+		ui.Motion("ctrl+home", func(selecting bool) { b.MoveTo(0, selecting) }),
+		ui.Motion("ctrl+end", func(selecting bool) { b.MoveTo(len(b.Text()), selecting) }))
+}
+
+// Title implements ui.Pane.
+func (p *Pane) Title() (string, ui.Line) {
+	name := "Editor"
+	if p.file.path != "" {
+		if name = filepath.Base(p.file.path); p.buffer.Text() != p.saved {
+			name += " •"
+		}
+	}
+	line, column := tsql.Locate(p.buffer.Text(), p.buffer.Cursor())
+	return name, ui.Dim.Line(cmp.Or(p.source.Database().Name, "no database") + " · " + ui.Count(line) + ":" + ui.Count(column))
+}

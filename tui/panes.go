@@ -1,0 +1,139 @@
+package tui
+
+import (
+	"path/filepath"
+	"strings"
+
+	"sqltoai/engine"
+	"sqltoai/engine/catalog"
+	"sqltoai/engine/history"
+	"sqltoai/tui/editor"
+	"sqltoai/tui/planview"
+	"sqltoai/tui/results"
+	"sqltoai/tui/schema"
+	"sqltoai/tui/trailview"
+	"sqltoai/tui/ui"
+)
+
+type panes struct {
+	browser *schema.Browser
+	details *schema.Details
+	editor  *editor.Pane
+	results *results.Pane
+	plan    *planview.Pane
+	trail   *trailview.Pane
+}
+
+// place is a pane and its name. Its number is its key.
+type place struct {
+	name string
+	pane ui.Pane
+}
+
+// workbench is how many of the places share the first screen. The others each fill one.
+const workbench = 3
+
+func (p *panes) places() []place {
+	return []place{{"Schema", p.browser}, {"Editor", p.editor}, {"Results", p.results}, {"Plan", p.plan}, {"Trail", p.trail}}
+}
+
+// join makes the panes, and tells each what it may ask of the others.
+func (r *root) join(trail trailview.Options) {
+	r.results, r.plan = results.New(r.shell, r.engine), planview.New(r.shell)
+	r.browser = schema.New(r.shell, r.engine, schema.Actions{
+		Preview: func(database string, object *catalog.Object) {
+			r.results.Preview(database, object)
+			r.show(r.results)
+		},
+		Insert:      func(text string) { r.editor.Insert(text); r.show(r.editor) },
+		OpenDetails: func() { r.show(r.details) },
+	})
+	r.details = r.browser.Details
+	r.editor = editor.New(r.shell, r.browser, history.Open(r.engine.Config().StateDir), editor.Actions{Run: r.run, Explain: r.run, Measure: r.run, Benchmark: r.run})
+	trail.Edit = r.edit
+	r.trail = trailview.New(r.shell, trail)
+}
+
+const sample = `-- Personal data comes back masked. F5 runs, F1 helps.
+SELECT TOP 20 Name, City, CountryCode, CreditLimit
+FROM dbo.Customers;
+`
+
+// showSample gives the demo a first screen with rows on it.
+func (r *root) showSample() {
+	r.editor.Show(sample)
+	r.results.Run(engine.Request{SQL: sample}, nil)
+}
+
+func (r *root) run(request engine.Request, locate func(error) error) {
+	r.lower, r.zoomed = r.results, false
+	r.results.Run(request, locate)
+}
+
+// edit adds a statement to the editor, and goes to its database.
+func (r *root) edit(database, sql string) {
+	r.editor.Append(sql)
+	if r.show(r.editor); database != "" && !r.browser.Use(database) {
+		r.shell.Say(ui.Warn, database+" is not listed here, so this would run in "+r.browser.Database().Name)
+	}
+}
+
+func (r *root) openFile() {
+	r.shell.ChooseFile("Open", "", []string{".sql", ".sqlplan", ".xml"}, func(path string) {
+		if extension := strings.ToLower(filepath.Ext(path)); extension != ".sqlplan" && extension != ".xml" {
+			r.editor.Open(path, func() { r.show(r.editor) })
+			return
+		}
+		r.plan.Open(path, func(err error) {
+			if err != nil {
+				r.shell.Fail(err)
+				return
+			}
+			r.show(r.plan)
+		})
+	})
+}
+
+func (r *root) onWorkbench(pane ui.Pane) bool {
+	return pane == r.browser || pane == r.details || pane == r.editor || pane == r.results
+}
+
+// show moves the focus. The details lie where the results do, while the user is in the schema.
+func (r *root) show(pane ui.Pane) {
+	if pane != r.focus && (r.focus == r.browser || r.focus == r.details || r.focus == r.editor) {
+		r.came = r.focus
+	}
+	switch r.focus = pane; pane {
+	case r.browser, r.details:
+		r.lower = r.details
+	case r.results:
+		r.lower = r.results
+	case r.editor:
+		if r.results.HasContent() {
+			r.lower = r.results
+		}
+	}
+	if r.onWorkbench(pane) && !r.opened {
+		r.opened = true
+		r.browser.Use(r.browser.Database().Name)
+	}
+	r.trail.SetVisible(pane == r.trail)
+}
+
+// back returns where Esc leads, or nil.
+func (r *root) back() ui.Pane {
+	switch {
+	case r.focus == r.details, r.focus == r.editor:
+		return r.browser
+	case r.focus == r.browser, !r.opened: // sqltoai trail opens no database unasked
+		return nil
+	}
+	return r.came
+}
+
+// cycle moves the focus round the first screen.
+func (r *root) cycle(step int) {
+	order := []ui.Pane{r.browser, r.editor, r.results}
+	at := map[ui.Pane]int{r.editor: 1, r.results: 2}[r.focus]
+	r.show(order[(at+step+len(order))%len(order)])
+}

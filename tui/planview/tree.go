@@ -1,0 +1,173 @@
+package planview
+
+import (
+	"fmt"
+	"strings"
+
+	"sqltoai/engine/plain"
+	"sqltoai/engine/plan"
+	"sqltoai/tui/sqltext"
+	"sqltoai/tui/ui"
+)
+
+// row is a line of the tree: a statement, or one of its operators.
+type row struct {
+	statement *plan.Statement
+	operator  *plan.Operator
+	branch    []rune // two for each level
+	findings  []int  // the worst first
+}
+
+func rowsOf(report *plan.Report) (rows []row) {
+	const wholeStatement = -1
+	findings := map[[2]int][]int{}
+	for i, warning := range report.Warnings {
+		place := [2]int{warning.Statement, wholeStatement}
+		if warning.OperatorID != nil {
+			place[1] = *warning.OperatorID
+		}
+		findings[place] = append(findings[place], i)
+	}
+	var walk func(s *plan.Statement, op *plan.Operator, branch, indent string)
+	walk = func(s *plan.Statement, op *plan.Operator, branch, indent string) {
+		rows = append(rows, row{s, op, []rune(branch), findings[[2]int{s.ID, op.ID}]})
+		for i, child := range op.Children {
+			if i < len(op.Children)-1 {
+				walk(s, child, indent+"├ ", indent+"│ ")
+			} else {
+				walk(s, child, indent+"└ ", indent+"  ")
+			}
+		}
+	}
+	for _, s := range report.Statements {
+		rows = append(rows, row{statement: s, findings: findings[[2]int{s.ID, wholeStatement}]})
+		walk(s, s.Root, "", "")
+	}
+	return rows
+}
+
+// misjudged reports whether an operator's rows are ten times more or fewer than estimated, and enough to matter.
+func misjudged(op *plan.Operator) bool {
+	const factor, leastRows = 10, 100
+	if op.Actual == nil || op.EstimatedRows == 0 || op.Actual.Executions == 0 {
+		return false
+	}
+	most, least := max(op.Actual.Rows, op.EstimatedRows), min(op.Actual.Rows, op.EstimatedRows)
+	return most >= leastRows && most >= factor*max(least, 1)
+}
+
+func heat(share float64) ui.Style {
+	switch {
+	case share >= 0.5:
+		return ui.Bad
+	case share >= 0.2:
+		return ui.Warn
+	}
+	return ui.Accent
+}
+
+func (p *Pane) drawTree(c ui.Canvas, focused bool) {
+	const roomy = 110
+	bar, rowsWidth, number := 8, 7, ui.Compact
+	if c.W >= roomy {
+		bar, rowsWidth, number = 20, 14, ui.Count[float64]
+	}
+	current := p.rows[p.tree.Cursor]
+	nameWidth := c.W - (2*rowsWidth + bar + 7)
+	c.Put(0, 0, ui.Pad("  Operator", nameWidth)+ui.PadLeft("est.", rowsWidth)+ui.PadLeft("actual", rowsWidth)+"  "+string(current.statement.Basis)+" share", ui.Dim)
+	// A deep tree slides to the left, so that the name under the cursor stays in sight.
+	hidden := max(len(current.branch)-nameWidth/2, 0) / 8 * 8
+	p.tree.Draw(c.Below(1), focused, func(c ui.Canvas, i int) {
+		r := p.rows[i]
+		if len(r.findings) > 0 {
+			c.Line(0, 0, FindingTitle(p.report.Plan.Warnings[r.findings[0]])[:1])
+		}
+		op := r.operator
+		if op == nil {
+			c.Line(2, 0, ui.Line{ui.Bold.Of(fmt.Sprintf("Statement %d ", r.statement.ID)), ui.Dim.Of(r.statement.Summary())})
+			return
+		}
+		branch := string(r.branch[min(hidden, len(r.branch)):])
+		if hidden > 0 && len(r.branch) <= hidden {
+			branch = "‹ "
+		}
+		c.Sub(2, 0, nameWidth-2, 1).Line(0, 0, ui.Line{ui.Border.Of(branch), ui.Plain.Of(op.Physical), ui.Dim.Of(strings.TrimPrefix(op.Title(), op.Physical))})
+		estimated, actual, style := "", "", ui.Plain
+		if op.EstimatedRows > 0 {
+			estimated = number(max(op.EstimatedRows, 1))
+		}
+		if op.Actual != nil {
+			actual = number(op.Actual.Rows)
+		}
+		if misjudged(op) {
+			actual, style = "!"+actual, ui.Warn|ui.Bold
+		}
+		share := ui.Plain.Of(fmt.Sprintf("%5.0f%% ", 100*op.Share))
+		if op.Share < 0.005 {
+			share.Style = ui.Dim
+		}
+		x := c.Line(nameWidth, 0, ui.Line{ui.Dim.Of(ui.PadLeft(estimated, rowsWidth)), style.Of(ui.PadLeft(actual, rowsWidth)), share})
+		if op.Share >= 0.005 {
+			c.Put(x, 0, ui.Bar(op.Share, bar), heat(op.Share))
+		}
+	})
+}
+
+// FindingTitle returns a finding in one line. Its mark tells the severity without colour.
+func FindingTitle(warning plan.Warning) ui.Line {
+	mark := ui.Accent.Of("○ ")
+	switch warning.Severity {
+	case plan.SeverityCritical:
+		mark = ui.Bad.Of("● ")
+	case plan.SeverityWarning:
+		mark = ui.Warn.Of("▲ ")
+	}
+	return ui.Line{mark, ui.Plain.Of(string(warning.Type)), ui.Dim.Of(" " + warning.Object)}
+}
+
+// Finding returns a finding in full.
+func Finding(warning plan.Warning, width int) []ui.Line {
+	spans := []ui.Span{(FindingTitle(warning)[0].Style | ui.Bold).Of(string(warning.Severity) + ": "), ui.Plain.Of(warning.Message)}
+	if warning.MissingIndexStatement != "" {
+		spans = append(spans, sqltext.Highlight("\n\n"+warning.MissingIndexStatement)...)
+	}
+	return ui.Paragraph(width, spans...)
+}
+
+func (r row) describe(width int) []ui.Line {
+	op := r.operator
+	if op == nil {
+		return ui.Paragraph(width, append([]ui.Span{ui.Bold.Of(r.statement.Summary() + "\n")}, sqltext.Highlight(strings.TrimSpace(r.statement.Text))...)...)
+	}
+	lines := ui.Paragraph(width, ui.Bold.Of(op.Title()))
+	add := func(label, text string, known bool) {
+		if known {
+			lines = append(lines, ui.Fact(width, label, ui.Excerpt(text, ui.Plain)...)...)
+		}
+	}
+	add("Estimated", ui.Count(max(op.EstimatedRows, 1))+" rows", op.EstimatedRows > 0)
+	if a := op.Actual; a != nil {
+		add("Actual", ui.Count(a.Rows)+" rows in "+ui.Counted(int64(a.Executions), "run"), true)
+		add("Rows read", ui.Count(a.RowsRead), a.RowsRead > 0)
+		add("Pages read", ui.Count(a.LogicalReads), a.LogicalReads > 0)
+		if a.OwnMS != nil {
+			add("Own time", ui.Millis(*a.OwnMS), true)
+		}
+	}
+	add("Own cost", fmt.Sprintf("%.4g", op.Cost), op.Cost > 0)
+	add("Table rows", ui.Count(op.TableRows), op.TableRows > 0)
+	add("Seek", op.Seek, op.Seek != "")
+	add("Predicate", op.Predicate, op.Predicate != "")
+	return lines
+}
+
+func (r Report) markdown() string {
+	var text strings.Builder
+	fmt.Fprintf(&text, "# %s\n\n", plain.Markdown(r.Name))
+	for _, note := range append([]string{r.Figures}, r.Notes...) {
+		if note != "" {
+			fmt.Fprintf(&text, "%s\n\n", plain.Markdown(note))
+		}
+	}
+	return text.String() + ui.Fenced("text", r.Plan.Text())
+}

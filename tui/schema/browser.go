@@ -1,0 +1,280 @@
+// Package schema is the panes that show what a database holds: the browser, and the details of one object.
+package schema
+
+import (
+	"context"
+	"slices"
+
+	"sqltoai/engine"
+	"sqltoai/engine/catalog"
+	"sqltoai/engine/catalog/search"
+	"sqltoai/engine/config"
+	"sqltoai/tui/ui"
+)
+
+// Actions are what the panes ask of the others.
+type Actions struct {
+	Preview func(database string, object *catalog.Object)
+	// Insert puts text in the editor.
+	Insert func(text string)
+	// OpenDetails moves the focus to the details.
+	OpenDetails func()
+}
+
+// Browser is the tree of databases, schemas and objects. It knows which database is in use.
+type Browser struct {
+	shell   *ui.Shell
+	engine  *engine.Engine
+	actions Actions
+	Details *Details
+
+	databases []*database
+	inUse     *database
+	nodes     []node
+	list      ui.List
+
+	filter    ui.Field
+	typing    bool
+	byColumn  bool // the filter searches columns
+	searching ui.Job
+	matches   int
+}
+
+// database is a listed database, and what is known of it.
+type database struct {
+	config.Database
+	open    bool
+	loading ui.Job
+	catalog *catalog.Catalog
+	err     error
+	groups  []*group
+}
+
+// New returns a browser that has read nothing yet.
+func New(shell *ui.Shell, e *engine.Engine, actions Actions) *Browser {
+	b := &Browser{shell: shell, engine: e, actions: actions, inUse: &database{}}
+	b.Details = &Details{shell: shell, engine: e, actions: actions}
+	for _, listed := range slices.Backward(e.Databases()) {
+		b.inUse = &database{Database: listed}
+		b.databases = slices.Insert(b.databases, 0, b.inUse)
+	}
+	b.list.Moved = b.showDetails
+	b.filter.Changed = func(int) { b.refilter() }
+	b.rebuild()
+	return b
+}
+
+// Database returns the database that queries go to.
+func (b *Browser) Database() config.Database { return b.inUse.Database }
+
+// Catalog returns the objects of that database, or nil while they are not read.
+func (b *Browser) Catalog() *catalog.Catalog { return b.inUse.catalog }
+
+// Use makes a database the one that queries go to, and opens it. It reports whether the database is listed.
+func (b *Browser) Use(name string) bool {
+	listed, _ := b.engine.Config().Database(name)
+	i := slices.IndexFunc(b.databases, func(db *database) bool { return db.Name == listed.Name })
+	if i >= 0 {
+		b.inUse = b.databases[i]
+		b.expand(b.inUse)
+	}
+	return i >= 0
+}
+
+// Choose asks which database to use.
+func (b *Browser) Choose() {
+	var choices []ui.Choice
+	var rows []ui.Line
+	for _, db := range b.databases {
+		rows = append(rows, ui.Line{ui.Plain.Of(db.Name), ui.Level(db.Level).Style.Of(db.Level.String())})
+	}
+	for i, line := range ui.Columns(rows) {
+		name := b.databases[i].Name
+		choices = append(choices, ui.Choice{Line: line, Text: name, Pick: func() { b.Use(name) }})
+	}
+	b.shell.Pick("Use a database", choices)
+}
+
+func (b *Browser) expand(db *database) {
+	if db.open = true; db.catalog == nil && !db.loading.Running() {
+		b.load(db)
+	}
+	b.rebuild()
+}
+
+// Reload reads the database in use again, as after a write.
+func (b *Browser) Reload() { b.load(b.inUse) }
+
+func (b *Browser) load(db *database) {
+	type loaded struct {
+		catalog *catalog.Catalog
+		groups  []*group
+	}
+	name := db.Name
+	db.err = nil
+	ui.Start(b.shell, &db.loading, "Reading "+name, func(ctx context.Context) (loaded, error) {
+		whole, err := b.engine.Catalog(ctx, name)
+		if err != nil {
+			return loaded{}, err
+		}
+		return loaded{whole, groupsOf(whole)}, nil
+	}, func(l loaded, err error) {
+		if db.err = err; err == nil {
+			keepOpen(db.groups, l.groups)
+			db.catalog, db.groups = l.catalog, l.groups
+		}
+		if b.Details.forget(); b.filtering() {
+			b.refilter()
+			return
+		}
+		b.rebuild()
+		b.showDetails()
+	})
+}
+
+func (b *Browser) current() node {
+	if len(b.nodes) == 0 {
+		return node{}
+	}
+	return b.nodes[b.list.Cursor]
+}
+
+func (b *Browser) showDetails() {
+	switch n := b.current(); {
+	case n.object != nil:
+		b.Details.show(n.db.Name, n.object, n.column)
+	case n.db != nil:
+		b.Details.showDatabase(n.db)
+	}
+}
+
+func (b *Browser) filtering() bool { return len(ui.Words(b.filter.Text())) > 0 }
+
+func (b *Browser) refilter() {
+	b.searching.Drop()
+	if b.byColumn && b.filtering() {
+		b.searchColumns()
+		return
+	}
+	b.rebuild()
+	if b.filtering() {
+		b.list.Cursor = b.bestMatch()
+	}
+	b.showDetails()
+}
+
+func (b *Browser) searchColumns() {
+	const mostHits = 500
+	db, name := b.inUse, b.inUse.Name
+	request := engine.SearchRequest{Term: b.filter.Text(), Kinds: search.Column, Limit: mostHits}
+	ui.Start(b.shell, &b.searching, "Searching", func(ctx context.Context) (*engine.Found, error) {
+		return b.engine.Search(ctx, name, request)
+	}, func(found *engine.Found, err error) {
+		b.nodes, b.matches = nil, 0
+		if err != nil {
+			b.shell.Say(ui.Bad, ui.Problem(err)[1].Text)
+		} else {
+			b.matches = found.Total
+			for _, hit := range found.Hits {
+				b.nodes = append(b.nodes, node{db: db, object: hit.Object, column: hit.Name})
+			}
+		}
+		b.list.Reset(len(b.nodes))
+		b.showDetails()
+	})
+}
+
+func (b *Browser) startFilter(byColumn bool) {
+	if b.typing = true; byColumn != b.byColumn {
+		b.byColumn = byColumn
+		b.refilter()
+	}
+}
+
+// clearFilter leaves the cursor on what was found.
+func (b *Browser) clearFilter() {
+	found := b.current()
+	b.typing, b.byColumn = false, false
+	b.filter.SetText("")
+	if found.object != nil {
+		b.reveal(found.db, found.object)
+	}
+}
+
+// Typing implements ui.Typist.
+func (b *Browser) Typing() bool { return b.typing }
+
+// Type implements ui.Typist.
+func (b *Browser) Type(text string) { b.filter.Type(text) }
+
+// Keys implements ui.Pane.
+func (b *Browser) Keys() []ui.Binding {
+	n := b.current()
+	isObject := n.object != nil
+	var name string
+	if n.db != nil {
+		name = n.db.Name
+	}
+	keys := slices.Concat([]ui.Binding{
+		ui.Bind("enter space", "details", "Open the details, or fold a database or schema", b.activate).If(isObject),
+		ui.Bind("enter space", "fold", "", b.activate).If(n.db != nil && !isObject),
+	}, b.Details.objectKeys(name, n.object, n.column), []ui.Binding{
+		ui.Bind("/", "filter", "Filter by name as you type", func() { b.startFilter(false) }),
+		ui.Bind("c", "columns", "Search the columns of the database in use", func() { b.startFilter(true) }),
+		ui.Bind("u", "use", "Send queries to this database", func() { b.Use(name) }).If(n.db != nil && n.db != b.inUse),
+		ui.Bind("r", "", "Read the database again", func() { b.load(n.db) }).If(n.db != nil),
+		ui.Bind("right l", "", "Unfold", func() { b.fold(true) }).If(n.db != nil),
+		ui.Bind("left h", "", "Fold, or go to the parent", func() { b.fold(false) }).If(n.db != nil),
+	})
+	return slices.Concat(ui.Only(!b.typing, keys), b.list.Keys(b.typing), ui.Only(b.typing, ui.Unlisted(b.filter.Keys())), []ui.Binding{
+		ui.Bind("enter", "keep filter", "", func() { b.typing = false }).If(b.typing),
+		ui.Bind("esc", "clear filter", "", b.clearFilter).If(b.typing || b.filter.Text() != ""),
+	})
+}
+
+func (b *Browser) activate() {
+	switch n := b.current(); {
+	case n.object != nil:
+		b.actions.OpenDetails()
+	case n.group != nil:
+		b.fold(!n.group.open)
+	case n.db != b.inUse:
+		b.Use(n.db.Name)
+	default:
+		b.fold(!n.db.open || n.db.err != nil)
+	}
+}
+
+// Mouse implements ui.Pane.
+func (b *Browser) Mouse(m ui.Mouse) {
+	if b.list.Mouse(m) {
+		b.activate()
+	}
+}
+
+// Title implements ui.Pane.
+func (b *Browser) Title() (string, ui.Line) {
+	if b.filtering() {
+		return "Schema", ui.Dim.Line(ui.Count(b.matches) + " found")
+	}
+	return "Schema", nil
+}
+
+// Draw implements ui.Pane.
+func (b *Browser) Draw(c ui.Canvas, focused bool) {
+	if b.typing || b.filter.Text() != "" {
+		prompt := "/ "
+		if b.byColumn {
+			prompt = "column "
+		}
+		b.filter.Draw(c, prompt, "name", focused && b.typing)
+		c = c.Below(1)
+	}
+	b.list.Draw(c, focused, func(row ui.Canvas, i int) { b.drawNode(row, b.nodes[i]) })
+	switch {
+	case len(b.databases) == 0:
+		c.Notice(ui.Dim.Of("No database is listed under [databases] in " + b.engine.Config().Path + "."))
+	case len(b.nodes) == 0 && !b.searching.Running():
+		c.Put(0, 0, "Nothing matches.", ui.Dim)
+	}
+}

@@ -1,0 +1,155 @@
+package trailview
+
+import (
+	"bytes"
+	"context"
+	"encoding/json"
+	"slices"
+	"strings"
+	"time"
+
+	"sqltoai/engine/trail"
+	"sqltoai/tui/sqltext"
+	"sqltoai/tui/ui"
+)
+
+// detail shows the row under the cursor.
+type detail struct {
+	loading      ui.Job
+	call         *trail.Call
+	record       *record // nil for a day, and while it is read
+	raw, focused bool
+	pager        ui.Pager
+}
+
+// record is a trail record taken apart, which is done in the background since it may be large.
+type record struct {
+	trail.Record
+	arguments []trail.Argument
+	reply     []func(width int) []ui.Line
+}
+
+func (p *Pane) showDetail() {
+	d, r := &p.detail, p.current()
+	if d.call, d.record = r.call, nil; r.call == nil {
+		ui.Start(p.shell, &d.loading, "", func(context.Context) (*trail.Summary, error) { return trail.NewSummary(r.day...), nil },
+			func(summary *trail.Summary, _ error) {
+				d.pager.Show(func(width int) []ui.Line { return summaryLines(summary, width) })
+			})
+		return
+	}
+	ui.Start(p.shell, &d.loading, "", func(context.Context) (*record, error) {
+		read := &record{Record: r.call.Record()}
+		read.arguments = read.Arguments()
+		blocks, _ := read.Reply()
+		for _, block := range blocks {
+			read.reply = append(read.reply, readable(block))
+		}
+		return read, nil
+	}, func(read *record, _ error) {
+		d.record = read
+		d.show()
+	})
+}
+
+func (d *detail) queries() (queries []string) {
+	if d.record != nil {
+		for _, argument := range d.record.arguments {
+			if argument.IsSQL() {
+				queries = append(queries, argument.Value)
+			}
+		}
+	}
+	return queries
+}
+
+func (d *detail) show() {
+	call, r := d.call, d.record
+	switch {
+	case r.Damage != "":
+		d.pager.ShowText(append([]ui.Span{(ui.Bad | ui.Bold).Of("! Damaged: "), ui.Plain.Of(r.Damage + "\n"), ui.Dim.Of(call.Path + "\n\n")}, ui.Excerpt(r.Raw, ui.Plain)...)...)
+	case d.raw:
+		d.pager.ShowText(append([]ui.Span{ui.Dim.Of(call.Path + "\n")}, ui.Excerpt(r.Raw, ui.Plain)...)...)
+	default:
+		d.pager.Show(func(width int) []ui.Line { return r.lines(call, width) })
+	}
+}
+
+func (r *record) lines(call *trail.Call, width int) []ui.Line {
+	mark, word := outcome(call)
+	facts := slices.DeleteFunc([]string{call.Time.Format(time.DateTime), call.Database, call.Level, call.Client, call.User}, func(fact string) bool { return fact == "" })
+	lines := ui.Paragraph(width, mark, ui.Bold.Of(call.Name+" "), word, ui.Dim.Of(" in "+ui.Millis(float64(call.DurationMS))+"\n"+strings.Join(facts, " · ")))
+	for _, argument := range r.arguments {
+		switch {
+		case argument.Name == "query":
+			lines = append(lines, ui.Paragraph(width, sqltext.Highlight(strings.TrimSpace(argument.Value))...)...)
+		case argument.IsSQL():
+			lines = append(lines, ui.Fact(width, argument.Name, sqltext.Highlight(strings.TrimSpace(argument.Value))...)...)
+		case argument.Name != "database" || !strings.EqualFold(argument.Value, call.Database):
+			lines = append(lines, ui.Paragraph(width, append([]ui.Span{ui.Dim.Of(argument.Name + ": ")}, ui.Excerpt(argument.Value, ui.Plain)...)...)...)
+		}
+	}
+	if len(call.ClearColumns) > 0 {
+		lines = append(lines, ui.Indent(ui.Warn.Of("In clear  "), ui.Paragraph(width-10, ui.Plain.Of(strings.Join(call.ClearColumns, ", "))))...)
+	}
+	if len(call.MaskedColumns) > 0 {
+		lines = append(lines, ui.Indent(ui.Masked.Of(ui.MaskMark+" Masked  "), ui.Paragraph(width-10, ui.Plain.Of(strings.Join(call.MaskedColumns, ", "))))...)
+	}
+	for i, block := range r.reply {
+		if lines = append(lines, nil); i == 0 {
+			lines = append(lines, (ui.Accent | ui.Bold).Line("Reply"))
+		}
+		lines = append(lines, block(width)...)
+	}
+	return lines
+}
+
+// readable lays out a block of a reply: rows as a table, other JSON indented, and the rest as it is.
+func readable(block string) func(width int) []ui.Line {
+	if cut := strings.LastIndex(block, "\n{"); cut > 0 && json.Valid([]byte(block[cut:])) { // the command line's notices, and its data
+		notices, data := ui.Excerpt(block[:cut+1], ui.Plain), readable(block[cut+1:])
+		return func(width int) []ui.Line { return append(ui.Paragraph(width, notices...), data(width)...) }
+	}
+	table := tableOf(block)
+	var indented bytes.Buffer
+	if table == nil && len(ui.Excerpt(block, ui.Plain)) == 1 && json.Indent(&indented, []byte(block), "", "  ") == nil {
+		block = indented.String()
+	}
+	return func(width int) []ui.Line {
+		if table != nil {
+			return ui.Wrap(width, table...)
+		}
+		return ui.Paragraph(width, ui.Excerpt(block, ui.Plain)...)
+	}
+}
+
+// tableOf returns the rows of a query's reply, or nil if the block is something else or too large.
+func tableOf(block string) []ui.Line {
+	var result struct {
+		Columns   []string
+		Rows      [][]json.RawMessage
+		Truncated bool
+		HasMore   bool `json:"has_more"`
+	}
+	if len(ui.Excerpt(block, ui.Plain)) > 1 || json.Unmarshal([]byte(block), &result) != nil || len(result.Columns) == 0 || result.Rows == nil {
+		return nil
+	}
+	table := make([]ui.Line, 1+len(result.Rows))
+	for _, name := range result.Columns {
+		table[0] = append(table[0], ui.Bold.Of(name))
+	}
+	for i, row := range result.Rows {
+		for _, raw := range row {
+			cell := ui.Plain.Of(string(raw))
+			if _ = json.Unmarshal(raw, &cell.Text); string(raw) == "null" { // what is no string stays JSON
+				cell = ui.Null
+			}
+			table[i+1] = append(table[i+1], cell)
+		}
+	}
+	count := ui.Counted(len(result.Rows), "row")
+	if result.Truncated || result.HasMore {
+		count += ", more exist"
+	}
+	return append(ui.Columns(table), ui.Dim.Line(count))
+}

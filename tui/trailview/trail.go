@@ -1,0 +1,200 @@
+// Package trailview is the pane that shows what assistants asked and were shown.
+package trailview
+
+import (
+	"context"
+	"errors"
+	"io/fs"
+	"slices"
+	"time"
+
+	"sqltoai/engine/trail"
+	"sqltoai/tui/ui"
+)
+
+const (
+	// The first batch of files fills the screen. Later ones grow, so that merging them stays cheap.
+	firstBatch, largestBatch = 200, 25_000
+	pollInterval             = 500 * time.Millisecond
+)
+
+// Options say which trail to show.
+type Options struct {
+	Path string
+	// Named says that the user gave the path, so that it must exist.
+	Named bool
+	// Off says that nothing is being recorded there.
+	Off    bool
+	Period trail.Period
+	// Edit sends a statement to the editor.
+	Edit func(database, sql string)
+}
+
+// Pane lists the calls by day, newest first, and shows the one under the cursor.
+type Pane struct {
+	shell   *ui.Shell
+	options Options
+
+	reader           *trail.Reader
+	reading          ui.Job
+	calls            []*trail.Call // never changed, only replaced, so that jobs can read it
+	visible, polling bool
+	loading          bool // older files are still to be read
+	err              error
+
+	filter    trail.Filter
+	search    trail.Search
+	filtering ui.Job
+	stale     bool // calls have come since the filter last started
+	text      ui.Field
+	typing    bool
+	view      view
+	list      ui.List
+	following bool
+
+	detail detail
+}
+
+// view is the calls that pass the filter, and their rows.
+type view struct {
+	calls []*trail.Call
+	rows  []row
+}
+
+// row is a call, or the heading of a day and its calls.
+type row struct {
+	call *trail.Call
+	day  []*trail.Call
+}
+
+// New returns a pane that reads nothing until it is shown.
+func New(shell *ui.Shell, options Options) *Pane {
+	p := &Pane{shell: shell, options: options, reader: trail.NewReader(options.Path), loading: true, following: true}
+	p.filter.Period = options.Period
+	p.list.Moved = func() {
+		p.following = p.list.Cursor == 1
+		p.showDetail()
+	}
+	p.text.Changed = func(int) { p.change(func(f *trail.Filter) { f.Text = p.text.Text() }) }
+	return p
+}
+
+// SetVisible starts or pauses the reading.
+func (p *Pane) SetVisible(visible bool) {
+	if p.visible = visible; visible && !p.polling {
+		p.polling = true
+		p.read(firstBatch)
+	}
+}
+
+func (p *Pane) read(limit int) {
+	if p.polling = p.visible; !p.polling {
+		return
+	}
+	type batch struct {
+		all  []*trail.Call
+		more bool
+	}
+	known := p.calls
+	ui.Start(p.shell, &p.reading, "", func(ctx context.Context) (batch, error) {
+		calls, more, err := p.reader.Next(ctx, limit)
+		return batch{merge(known, calls), more}, err
+	}, func(b batch, err error) {
+		if p.err = err; errors.Is(err, fs.ErrNotExist) && !p.options.Named {
+			p.err = nil
+		}
+		if p.loading = p.loading && b.more; len(b.all) > len(p.calls) {
+			if p.calls, p.stale = b.all, true; !p.filtering.Running() {
+				p.refilter()
+			}
+		}
+		if b.more {
+			p.read(min(limit*4, largestBatch))
+		} else {
+			p.shell.After(pollInterval, func() { p.read(firstBatch) })
+		}
+	})
+}
+
+func merge(a, b []*trail.Call) []*trail.Call {
+	if len(b) == 0 {
+		return a
+	}
+	all := make([]*trail.Call, 0, len(a)+len(b))
+	for len(a) > 0 && len(b) > 0 {
+		if trail.NewestFirst(a[0], b[0]) > 0 {
+			a, b = b, a
+		}
+		all, a = append(all, a[0]), a[1:]
+	}
+	return append(append(all, a...), b...)
+}
+
+func (p *Pane) change(edit func(*trail.Filter)) {
+	edit(&p.filter)
+	p.refilter()
+}
+
+func (p *Pane) refilter() {
+	filter, calls, label := p.filter, p.calls, ""
+	if p.stale = false; filter.Text != "" {
+		label = "Searching"
+	}
+	ui.Start(p.shell, &p.filtering, label, func(ctx context.Context) (view, error) {
+		passed, err := p.search.Apply(ctx, filter, calls)
+		return view{passed, rowsOf(passed)}, err
+	}, func(v view, err error) {
+		if err != nil { // cancelled, so the list would not be what the filter says
+			p.text.SetText("")
+			return
+		}
+		if p.setView(v); p.stale {
+			p.refilter()
+		}
+	})
+}
+
+func dayOf(call *trail.Call) time.Time { return call.Time.Truncate(24 * time.Hour) }
+
+func rowsOf(calls []*trail.Call) []row {
+	rows := make([]row, 0, len(calls)+16)
+	for len(calls) > 0 {
+		day, end := dayOf(calls[0]), len(calls)
+		if i := slices.IndexFunc(calls, func(c *trail.Call) bool { return c.Time.Before(day) }); i >= 0 {
+			end = i
+		}
+		rows = append(rows, row{day: calls[:end]})
+		for _, call := range calls[:end] {
+			rows = append(rows, row{call: call})
+		}
+		calls = calls[end:]
+	}
+	return rows
+}
+
+// setView keeps the cursor on its row, or on the newest call while following.
+func (p *Pane) setView(v view) {
+	was := p.current()
+	p.view = v
+	i := slices.IndexFunc(v.rows, func(r row) bool {
+		return r.call == was.call && (r.call != nil || len(was.day) > 0 && dayOf(r.day[0]).Equal(dayOf(was.day[0])))
+	})
+	if p.following = p.following || i < 0; p.following {
+		p.list.Reset(len(v.rows))
+		i = min(len(v.rows), 1)
+		p.list.Cursor = i
+	} else {
+		p.list.SetCount(len(v.rows))
+		p.list.Shift(i)
+	}
+	if now := p.current(); now.call != was.call || len(now.day) != len(was.day) {
+		p.showDetail()
+	}
+}
+
+func (p *Pane) current() row {
+	if len(p.view.rows) == 0 {
+		return row{}
+	}
+	return p.view.rows[p.list.Cursor]
+}

@@ -1,0 +1,71 @@
+package ui
+
+import (
+	"strings"
+
+	"sqltoai/engine/config"
+	"sqltoai/engine/plain"
+	"sqltoai/engine/result"
+	"sqltoai/engine/value"
+)
+
+// MaskMark stands beside the name of every masked column, so that no colour is needed to tell.
+const MaskMark = "◆"
+
+// Null is how NULL shows. Its sign tells it from the word.
+var Null = Span{"∅ NULL", Dim | Italic}
+
+// ValueText spells a value as exports do. NULL is empty.
+func ValueText(v value.Value) string {
+	if v.Form() == value.FloatForm {
+		return string(result.AppendJSON(nil, v))
+	}
+	return v.String()
+}
+
+// Value returns a value for the screen.
+func Value(v value.Value, masked bool) Span {
+	switch {
+	case v.IsNull():
+		return Null
+	case masked:
+		return Masked.Of(ValueText(v))
+	}
+	return Plain.Of(ValueText(v))
+}
+
+// Heading returns a column's name, with the mark if it is masked.
+func Heading(name string, masked bool) Span {
+	if masked {
+		return (Masked | Bold).Of(MaskMark + " " + name)
+	}
+	return Bold.Of(name)
+}
+
+// Level returns an access level in a word, coloured by what it lays open.
+func Level(level config.Level) Span {
+	return [...]Span{Dim.Of("none"), Dim.Of("schema"), Masked.Of("masked"), Warn.Of("clear"), Bad.Of("writable")}[level]
+}
+
+// Notes returns the engine's notices as wrapped lines.
+func Notes(width int, style Style, notices []string) (lines []Line) {
+	for _, notice := range notices {
+		lines = append(lines, Indent(style.Of("• "), Paragraph(width-2, style.Of(notice)))...)
+	}
+	return lines
+}
+
+// Fact returns a label and its wrapped value.
+func Fact(width int, label string, value ...Span) []Line {
+	const labelWidth = 14
+	return Indent(Dim.Of(Pad(label, labelWidth)), Paragraph(width-labelWidth, value...))
+}
+
+// Fenced returns text as a Markdown code block that nothing in the text can end.
+func Fenced(language, text string) string {
+	fence := "```"
+	for strings.Contains(text, fence) {
+		fence += fence
+	}
+	return fence + language + "\n" + strings.TrimRight(plain.TerminalLines(text), "\n") + "\n" + fence + "\n"
+}
