@@ -51,8 +51,6 @@ func (r *root) globalKeys() []ui.Binding {
 	keys := []ui.Binding{
 		ui.Bind("esc ctrl+c", "cancel", "Cancel what is running", r.shell.Cancel).If(r.shell.Busy()),
 		ui.Bind("esc", "unzoom", "", func() { r.zoomed = false }).If(r.zoomed && onWorkbench),
-		ui.Bind("tab", "pane", "Go to the next pane", func() { r.cycle(1) }).If(onWorkbench),
-		ui.Bind("shift+tab", "", "Go to the previous pane", func() { r.cycle(-1) }).If(onWorkbench),
 		ui.Bind("esc", "back", "Back out", func() { r.show(back) }).If(back != nil),
 	}
 	for i, place := range r.places() {
@@ -65,6 +63,8 @@ func (r *root) globalKeys() []ui.Binding {
 		ui.Bind("ctrl+o", "open", "Open a .sql or .sqlplan file", r.openFile),
 		ui.Bind("ctrl+d", "database", "Choose the database that queries go to", r.browser.Choose).If(len(r.engine.Databases()) > 1),
 		ui.Bind("ctrl+c q", "", "", func() { r.shell.Say(ui.Dim, "Ctrl+Q quits") }),
+		ui.Bind("tab", "pane", "Go to the next pane", func() { r.cycle(1) }).If(onWorkbench),
+		ui.Bind("shift+tab", "", "Go to the previous pane", func() { r.cycle(-1) }).If(onWorkbench),
 		ui.Bind("f1 ?", "help", "Show the keys of all panes", r.help),
 		r.quitKey())
 }

@@ -102,10 +102,10 @@ func (r *root) drawHeader(c ui.Canvas) {
 	r.targets = append(r.targets, target{area: c.Sub(start, 0, c.W, 1), click: r.browser.Choose})
 }
 
-// drawFooter lists the keys that work now, as many as fit. Help and quit always show.
+// drawFooter lists the keys that work now, as many as fit. The ways out always show.
 func (r *root) drawFooter(c ui.Canvas) {
 	hint := func(b ui.Binding) ui.Line {
-		return ui.Line{ui.Accent.Of(" " + strings.Replace(b.Names()[0], "Ctrl+", "^", 1)), ui.Dim.Of(" " + b.Label + " ")}
+		return ui.Line{ui.Accent.Of(" " + b.Names()[0]), ui.Dim.Of(" " + b.Label + " ")}
 	}
 	put := func(c ui.Canvas, x int, b ui.Binding) int {
 		end := c.Line(x, 0, hint(b))
@@ -124,7 +124,7 @@ func (r *root) drawFooter(c ui.Canvas) {
 			}
 		}
 	}
-	for pinned := []string{"quit", "help"}; len(shown) > 0 && slices.Contains(pinned, shown[len(shown)-1].Label); shown = shown[:len(shown)-1] {
+	for pinned := []string{"quit", "help", "pane"}; len(shown) > 0 && slices.Contains(pinned, shown[len(shown)-1].Label); shown = shown[:len(shown)-1] {
 		last := shown[len(shown)-1]
 		x := c.W - hint(last).Width()
 		put(c, x, last)

@@ -47,6 +47,7 @@ func (r *root) join(trail trailview.Options) {
 		},
 		Insert:      func(text string) { r.editor.Insert(text); r.show(r.editor) },
 		OpenDetails: func() { r.show(r.details) },
+		Moved:       func() { r.lower = r.details },
 	})
 	r.details = r.browser.Details
 	r.editor = editor.New(r.shell, r.browser, history.Open(r.engine.Config().StateDir), editor.Actions{Run: r.run, Explain: r.run, Measure: r.run, Benchmark: r.run})
@@ -54,8 +55,8 @@ func (r *root) join(trail trailview.Options) {
 	r.trail = trailview.New(r.shell, trail)
 }
 
-const sample = `-- Personal data comes back masked. F5 runs, F1 helps.
-SELECT TOP 20 Name, City, CountryCode, CreditLimit
+const sample = `-- Personal data comes back masked. F5 runs.
+SELECT TOP 20 Name, Segment, CreditLimit, Email
 FROM dbo.Customers;
 `
 

@@ -163,7 +163,6 @@ func (g *grid) draw(c ui.Canvas, focused bool, term string) {
 	numbers := len(ui.Count(max(end, 10)))
 	g.area, term = c, strings.ToLower(term)
 	g.layOut(numbers+columnGap, c.W)
-	c.Rule(1, nil)
 	for row := first; row < end; row++ {
 		body.Put(0, row-first, ui.PadLeft(ui.Count(row+1), numbers), ui.Dim)
 	}
@@ -171,6 +170,7 @@ func (g *grid) draw(c ui.Canvas, focused bool, term string) {
 		i := g.leftmost + n
 		column, isNumber := c.Sub(x, 0, g.widths[i], c.H), g.columns[i].Type.Family() == value.NumberFamily
 		drawCell(column.Row(0), g.heading(i), isNumber)
+		column.Rule(1, nil)
 		for row := first; row < end; row++ {
 			cell := g.window[row-g.windowStart][i]
 			span := ui.Value(cell, g.columns[i].Masked)

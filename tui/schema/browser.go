@@ -19,6 +19,8 @@ type Actions struct {
 	Insert func(text string)
 	// OpenDetails moves the focus to the details.
 	OpenDetails func()
+	// Moved says that the user went to another row, whose details should be in sight.
+	Moved func()
 }
 
 // Browser is the tree of databases, schemas and objects. It knows which database is in use.
@@ -58,8 +60,8 @@ func New(shell *ui.Shell, e *engine.Engine, actions Actions) *Browser {
 		b.inUse = &database{Database: listed}
 		b.databases = slices.Insert(b.databases, 0, b.inUse)
 	}
-	b.list.Moved = b.showDetails
-	b.filter.Changed = func(int) { b.refilter() }
+	b.list.Moved = func() { b.showDetails(); actions.Moved() }
+	b.filter.Changed = func(int) { b.refilter(); actions.Moved() }
 	b.rebuild()
 	return b
 }
