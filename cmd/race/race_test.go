@@ -1,0 +1,53 @@
+package main
+
+import (
+	"strings"
+	"testing"
+	"time"
+)
+
+func TestAWrongReplyLosesTheRace(t *testing.T) {
+	s := span{7, 2}
+	masked := func(o order) order {
+		o.Customer, o.Email, o.City = "x", "y", "z"
+		return o
+	}
+	leaky := masked(orderAt(8))
+	leaky.Email = orderAt(8).Email
+	for name, c := range map[string]struct {
+		got           []order
+		masked, right bool
+	}{
+		"clear":             {[]order{orderAt(7), orderAt(8)}, false, true},
+		"masked":            {[]order{masked(orderAt(7)), masked(orderAt(8))}, true, true},
+		"a row short":       {[]order{orderAt(7)}, false, false},
+		"other rows":        {[]order{orderAt(8), orderAt(9)}, false, false},
+		"other text":        {[]order{orderAt(7), masked(orderAt(8))}, false, false},
+		"a column in clear": {[]order{masked(orderAt(7)), leaky}, true, false},
+	} {
+		if err := s.check(c.got, c.masked); (err == nil) != c.right {
+			t.Errorf("%s: %v", name, err)
+		}
+	}
+}
+
+func TestWarmUpsAreNotTimed(t *testing.T) {
+	times, err := interleave(2, 3, 2, func(lane, round int) (time.Duration, error) {
+		return time.Duration(10*lane+round) * time.Second, nil
+	})
+	if err != nil || len(times[0]) != 3 || median(times[0]) != 3000 || median(times[1]) != 13000 || times[2] != nil {
+		t.Error(times, err)
+	}
+}
+
+func TestTheTableSaysWhatWasMissed(t *testing.T) {
+	got := table([]line{
+		{"Near", "ms", 2, [lanes][]float64{{1, 2, 9}, {3, 3, 3}, {2}, {0.5}}},
+		{"Far", "MB", 5, [lanes][]float64{{20}, {200}, {200}}},
+	})
+	const want = "| Near | 2.00 ms | 3.00 ms | 2.00 ms | 0.50 ms | 1.50x | 2x, **missed** | 0.75x | 1.00x |\n" +
+		"| Far | 20.0 MB | 200 MB | 200 MB |  | 10.0x | 5x | 10.0x | 10.0x |\n"
+	if !strings.HasSuffix(got, want) {
+		t.Error(got)
+	}
+}
