@@ -9,9 +9,6 @@ import (
 	"time"
 )
 
-// Version is the newest file format that this release reads.
-const Version = 1
-
 // DemoDatabase is the name of the database that opens when nothing is configured.
 const DemoDatabase = "DemoDB"
 

@@ -22,8 +22,10 @@ type Connection struct {
 	Password Secret
 	// ServerSPN replaces the service name that an integrated login derives from the host.
 	ServerSPN string
-	Kerberos  Kerberos
-	Entra     Entra
+	// ExtendedProtection binds a Windows login to the TLS channel, for servers that demand it.
+	ExtendedProtection bool
+	Kerberos           Kerberos
+	Entra              Entra
 
 	Encrypt                Encryption
 	TrustServerCertificate bool

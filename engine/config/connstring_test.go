@@ -66,7 +66,7 @@ func TestSettings(t *testing.T) {
 		"Integrated Security=SSPI":                   func(c *Connection) { c.Login, c.User = LoginIntegrated, "" },
 		"Integrated Security=false":                  func(*Connection) {},
 		`User Id=CORP\u;PWD=p`:                       func(c *Connection) { c.Login, c.User, c.Password = LoginNTLM, `CORP\u`, NewSecret("p") },
-		"authenticator=krb5;krb5-realm=CORP":         func(c *Connection) { c.Login, c.Kerberos.Realm = LoginKerberos, "CORP" },
+		"authenticator=krb5;uid=;krb5-realm=CORP":    func(c *Connection) { c.Login, c.User, c.Kerberos.Realm = LoginKerberos, "", "CORP" },
 		"Authentication=Active Directory MSI":        func(c *Connection) { c.Login, c.Entra.Method = LoginEntra, "ActiveDirectoryManagedIdentity" },
 		`Authentication="Sql Password";Net=dbmssocn`: func(*Connection) {},
 	} {

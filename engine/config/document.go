@@ -15,8 +15,12 @@ import (
 // document is a parsed file, and the first fault found while reading it.
 type document struct {
 	path, text string
-	tables     []*table
-	err        error
+	// version is the one that the file names, or 0. The text and the tables are always those of the newest.
+	version int
+	// offline says that a path may use a variable that is not set.
+	offline bool
+	tables  []*table
+	err     error
 }
 
 // place leads to a value: each step is a key, or an index into an array of tables.
@@ -34,20 +38,45 @@ func (p place) String() string {
 	return strings.Join(keys, ".")
 }
 
-// parse returns the top table of a file whose version this release reads.
+// isOld takes a file without a version for one of the first.
+func (d *document) isOld() bool { return max(d.version, 1) < Version() }
+
+// parse returns the top table of a file, as the newest version has it.
 func parse(path, text string) (*table, error) {
+	root, err := decode(path, text)
+	if err == nil && root.doc.isOld() {
+		return decode(path, migrate(text, max(root.doc.version, 1)))
+	}
+	return root, err
+}
+
+func decode(path, text string) (*table, error) {
 	var values map[string]any
 	if _, err := toml.Decode(text, &values); err != nil {
 		return nil, syntaxError(path, err)
 	}
 	doc := &document{path: path, text: text}
 	root := doc.open(nil, values)
-	if version, ok := typed[int64](root, "version", "a whole number, without quotes"); version > Version {
-		root.fail("version", "is %d, but this sqltoai reads files up to version %d. Install a newer sqltoai.", version, Version)
+	version, ok := typed[int64](root, "version", "a whole number, without quotes")
+	if version > int64(Version()) {
+		root.fail("version", "is %d, but this sqltoai reads files up to version %d. Install a newer sqltoai.", version, Version())
 	} else if ok && version < 1 {
-		root.fail("version", "must be %d.", Version)
+		root.fail("version", "must be %d.", Version())
 	}
+	doc.version = int(version)
 	return root, doc.err
+}
+
+// checkOffline reads all of a file but its sources, whose variables need not be set for this.
+func checkOffline(path, text string) (*table, *Config, error) {
+	root, err := parse(path, text)
+	if err != nil {
+		return nil, nil, err
+	}
+	cfg := Default("")
+	root.doc.offline = true
+	cfg.read(root, true)
+	return root, cfg, root.finish()
 }
 
 // syntaxError uses our own words, because the library's quote the text, which may be a password.

@@ -137,12 +137,15 @@ func (d *draft) setIntegrated(value string) error {
 const entraPrefix = "ActiveDirectory"
 
 func (d *draft) setAuthentication(value string) error {
-	methods := strings.Fields("Default Integrated Password Interactive ManagedIdentity ServicePrincipal " +
+	methods := strings.Fields("Default Password Interactive ManagedIdentity ServicePrincipal " +
 		"ServicePrincipalAccessToken DeviceCode AzCli AzureDeveloperCli Environment WorkloadIdentity")
 	synonyms := map[string]string{"msi": "ManagedIdentity", "application": "ServicePrincipal", "devicecodeflow": "DeviceCode"}
 	name := strings.TrimPrefix(fold(value), fold(entraPrefix))
 	if d.Entra.Method, d.sqlPassword = "", name == "sqlpassword"; d.sqlPassword || value == "" {
 		return nil
+	}
+	if name == "integrated" { // the driver would try the identities of Default in its place
+		return complain("asks for Active Directory Integrated, which Go's Azure SDK lacks. Use Active Directory Interactive, or Default after az login.")
 	}
 	for i, method := range methods {
 		methods[i] = entraPrefix + method
@@ -190,6 +193,9 @@ func (d *draft) chooseLogin() error {
 		return complain("names no login. Give User Id and Password, Integrated Security=true, or Authentication=Active Directory Default.")
 	case d.Login == LoginNTLM && (!inDomain || d.Password.Reveal() == ""):
 		return complain(`needs a user of the form DOMAIN\name and a password to log in with NTLM.`)
+	case d.Login == LoginKerberos && d.User != "" && d.Password.Reveal() == "" && d.Kerberos.KeytabFile == "":
+		// The driver would log in as whoever has a ticket.
+		return complain("names a Kerberos user without a password or a keytab. Give one, or remove the user to log in with your ticket.")
 	case d.Login == LoginIntegrated:
 		d.User, d.Password = "", Secret{} // as in SqlClient
 	case d.Login == LoginEntra && d.Entra.Method == "":

@@ -1,6 +1,7 @@
 package config
 
 import (
+	"cmp"
 	"net/url"
 	"os"
 	"path/filepath"
@@ -22,7 +23,7 @@ func expand(text string, how expansion) (string, error) {
 	var out strings.Builder
 	for rest := text; rest != ""; {
 		name, length := variableAt(rest)
-		value, set := os.LookupEnv(name)
+		value, set := lookup(name)
 		escaped, isEscape := percentEscape(rest)
 		whole := length == len(text)
 		switch {
@@ -44,6 +45,34 @@ func expand(text string, how expansion) (string, error) {
 	return out.String(), nil
 }
 
+// lookup knows COMPUTERNAME on every system, and where an AI client starts us with few variables.
+func lookup(name string) (string, bool) {
+	value, set := os.LookupEnv(name)
+	if !set && strings.EqualFold(name, "COMPUTERNAME") {
+		host, err := os.Hostname()
+		return host, err == nil
+	}
+	return value, set
+}
+
+// ExpandWindows replaces each %NAME% that is set, as Windows does. It also returns the first name that is not.
+func ExpandWindows(text string) (expanded, unset string) {
+	var out strings.Builder
+	for text != "" {
+		name, length := variableAt(text)
+		value, set := lookup(name)
+		if text[0] == '%' && !set {
+			unset = cmp.Or(unset, name)
+		}
+		if text[0] != '%' || !set {
+			value, length = text[:1], 1
+		}
+		out.WriteString(value)
+		text = text[length:]
+	}
+	return out.String(), unset
+}
+
 func percentEscape(text string) (string, bool) {
 	if len(text) < 3 || text[0] != '%' {
 		return "", false
@@ -58,7 +87,7 @@ func variableAt(text string) (name string, length int) {
 	text = text[:min(len(text), longestName)]
 	for _, marks := range [][2]string{{"${", "}"}, {"%", "%"}} {
 		if rest, opens := strings.CutPrefix(text, marks[0]); opens {
-			if name, _, closes := strings.Cut(rest, marks[1]); closes && isVariableName(name) {
+			if name, _, closes := strings.Cut(rest, marks[1]); closes && IsVariableName(name) {
 				return name, len(marks[0]) + len(name) + len(marks[1])
 			}
 		}
@@ -66,7 +95,8 @@ func variableAt(text string) (name string, length int) {
 	return "", 0
 }
 
-func isVariableName(name string) bool {
+// IsVariableName reports whether ${name} would be expanded.
+func IsVariableName(name string) bool {
 	for i, c := range strings.TrimSuffix(name, "(x86)") {
 		letter := c == '_' || 'a' <= c && c <= 'z' || 'A' <= c && c <= 'Z'
 		if digit := '0' <= c && c <= '9'; !letter && (i == 0 || !digit) {

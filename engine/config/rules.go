@@ -4,6 +4,7 @@ import (
 	"bytes"
 	"cmp"
 	"errors"
+	"fmt"
 	"io/fs"
 	"os"
 	"slices"
@@ -35,13 +36,11 @@ func readRules(anonymizer *table) []Rule {
 
 // parseRules checks the whole file, since a slip in a heading would otherwise drop its rules without a word.
 func parseRules(path, text string) ([]Rule, error) {
-	root, err := parse(path, text)
+	_, cfg, err := checkOffline(path, text)
 	if err != nil {
 		return nil, err
 	}
-	cfg := Default("")
-	cfg.read(root, true)
-	return cfg.Anonymizer.Rules, root.finish()
+	return cfg.Anonymizer.Rules, nil
 }
 
 // ruleFile remembers the last good reading of the configuration file.
@@ -108,7 +107,7 @@ func (f *ruleFile) reload(path string) error {
 func AppendRules(path string, rules []Rule) error {
 	text, err := textfile.Read(path, maxFileBytes)
 	if errors.Is(err, fs.ErrNotExist) {
-		text, err = "version = 1\n", nil
+		text, err = fmt.Sprintf("version = %d\n", Version()), nil
 	}
 	if err != nil {
 		return err

@@ -8,6 +8,9 @@ import (
 	"time"
 )
 
+// MaxRetentionDays is the longest that a log can be kept, short of for ever.
+const MaxRetentionDays = 36500
+
 // Formats returns the names of the result formats.
 func Formats() []string { return []string{"json", "jsonl", "csv", "markdown"} }
 
@@ -127,7 +130,7 @@ func readAsk(t *table) *Ask {
 	ask := &Ask{APIKeyEnv: "ANTHROPIC_API_KEY", Timeout: time.Minute}
 	t.text("model", &ask.Model)
 	t.duration("timeout_seconds", &ask.Timeout, time.Second, 1)
-	if t.name("api_key_env", &ask.APIKeyEnv); !isVariableName(ask.APIKeyEnv) {
+	if t.name("api_key_env", &ask.APIKeyEnv); !IsVariableName(ask.APIKeyEnv) {
 		t.fail("api_key_env", "must be the name of an environment variable, not the key itself.")
 	}
 	if t.text("base_url", &ask.BaseURL); ask.BaseURL != "" {
@@ -149,7 +152,7 @@ func (l *Logging) read(t *table) {
 
 func (l *Log) read(t *table) {
 	t.flag("enabled", &l.Enabled)
-	number(t, "retention_days", &l.RetentionDays, 0, 36500)
+	number(t, "retention_days", &l.RetentionDays, 0, MaxRetentionDays)
 }
 
 func (l *Log) readWithLevel(t *table) {

@@ -39,6 +39,7 @@ var settings = sync.OnceValue(func() []setting {
 		{"", names("Integrated Security, Trusted_Connection"), (*draft).setIntegrated},
 		{"authentication", names("Authentication, FedAuth"), (*draft).setAuthentication},
 		{"server_spn", names("Server SPN"), text(func(d *draft) *string { return &d.ServerSPN })},
+		{"extended_protection", names("EPA Enabled"), boolean(func(d *draft) *bool { return &d.ExtendedProtection })},
 		{"krb5_config_file", names("krb5-configfile"), text(func(d *draft) *string { return &d.Kerberos.ConfigFile })},
 		{"krb5_keytab_file", names("krb5-keytabfile"), text(func(d *draft) *string { return &d.Kerberos.KeytabFile })},
 		{"krb5_cache_file", names("krb5-credcachefile"), text(func(d *draft) *string { return &d.Kerberos.CacheFile })},

@@ -114,7 +114,7 @@ func (t *table) path(key string, target *string) {
 	var written string
 	t.name(key, &written)
 	path, err := expand(written, strictly)
-	if err != nil {
+	if err != nil && !t.doc.offline {
 		t.fail(key, "%v", err)
 	}
 	*target = resolvePath(path, filepath.Dir(t.doc.path))

@@ -16,6 +16,7 @@ import (
 
 	"sqltoai/engine/config"
 	"sqltoai/engine/fault"
+	"sqltoai/engine/textfile"
 )
 
 // version goes up with each change to the schema or the rows, so that older files are made again.
@@ -57,7 +58,7 @@ func replace(path string) error {
 	if err != nil {
 		return err
 	}
-	if err := os.MkdirAll(filepath.Dir(path), 0o700); err != nil {
+	if err := textfile.MakeFolder(filepath.Dir(path)); err != nil {
 		return err
 	}
 	lock := flock.New(path + ".lock")

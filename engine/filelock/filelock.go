@@ -3,7 +3,6 @@ package filelock
 
 import (
 	"context"
-	"os"
 	"path/filepath"
 	"time"
 
@@ -32,7 +31,7 @@ func Do(path string, work func() error) error {
 }
 
 func wait(lock *flock.Flock) error {
-	if err := os.MkdirAll(filepath.Dir(lock.Path()), textfile.FolderMode); err != nil {
+	if err := textfile.MakeFolder(filepath.Dir(lock.Path())); err != nil {
 		return err
 	}
 	ctx, cancel := context.WithTimeout(context.Background(), patience)

@@ -22,24 +22,45 @@ const (
 
 // Read returns a file as UTF-8 text; see Decode. For a missing file, errors.Is(err, fs.ErrNotExist) holds.
 func Read(path string, maxBytes int64) (string, error) {
+	data, err := ReadBytes(path, maxBytes)
+	if err != nil {
+		return "", err
+	}
+	return decode(data, path)
+}
+
+// ReadBytes is Read without the decoding.
+func ReadBytes(path string, maxBytes int64) ([]byte, error) {
 	file, err := os.Open(path)
 	if err != nil {
-		return "", failure(err, "read", path)
+		return nil, failure(err, "read", path)
 	}
 	defer file.Close()
-	return Decode(file, path, maxBytes)
+	return readAll(file, path, maxBytes)
+}
+
+func readAll(source io.Reader, name string, maxBytes int64) ([]byte, error) {
+	data, err := io.ReadAll(io.LimitReader(source, maxBytes+1))
+	if err != nil {
+		return nil, failure(err, "read", name)
+	}
+	if int64(len(data)) > maxBytes {
+		return nil, fault.New(fault.OverLimit, "%s is larger than the limit of %d bytes.", name, maxBytes)
+	}
+	return data, nil
 }
 
 // Decode reads UTF-8, or UTF-16 with a byte order mark, and drops the mark. Line ends stay as they are, and so do
 // bytes that are not UTF-8, for the caller's parser to locate. The name is for messages.
 func Decode(source io.Reader, name string, maxBytes int64) (string, error) {
-	data, err := io.ReadAll(io.LimitReader(source, maxBytes+1))
+	data, err := readAll(source, name, maxBytes)
 	if err != nil {
-		return "", failure(err, "read", name)
+		return "", err
 	}
-	if int64(len(data)) > maxBytes {
-		return "", fault.New(fault.OverLimit, "%s is larger than the limit of %d bytes.", name, maxBytes)
-	}
+	return decode(data, name)
+}
+
+func decode(data []byte, name string) (string, error) {
 	text, _, err := transform.Bytes(unicode.BOMOverride(transform.Nop), data)
 	if err != nil {
 		return "", failure(err, "read", name)
@@ -61,7 +82,7 @@ func Write(path string, data []byte) error {
 
 func replace(path string, data []byte) error {
 	folder := filepath.Dir(path)
-	if err := os.MkdirAll(folder, FolderMode); err != nil {
+	if err := MakeFolder(folder); err != nil {
 		return err
 	}
 	draft, err := os.CreateTemp(folder, "."+filepath.Base(path)+".*.tmp")
@@ -81,7 +102,7 @@ func Create(path string, flags int) (*os.File, error) {
 	flags |= os.O_WRONLY | os.O_CREATE
 	file, err := os.OpenFile(path, flags, FileMode)
 	if errors.Is(err, fs.ErrNotExist) {
-		if err = os.MkdirAll(filepath.Dir(path), FolderMode); err == nil {
+		if err = MakeFolder(filepath.Dir(path)); err == nil {
 			file, err = os.OpenFile(path, flags, FileMode)
 		}
 	}

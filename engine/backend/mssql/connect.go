@@ -6,6 +6,7 @@ import (
 	"crypto/tls"
 	"fmt"
 	"net"
+	"os"
 	"strings"
 	"time"
 
@@ -25,6 +26,8 @@ type connector struct {
 	server  *config.Connection
 	options string
 	dial    func(ctx context.Context, network, address string) (net.Conn, error)
+	// secure, unless nil, changes the TLS settings of a login.
+	secure func(*tls.Config)
 }
 
 func newConnector(server *config.Connection, settings config.Query) *connector {
@@ -80,6 +83,9 @@ func (k *connector) login(ctx context.Context, attempt *attempt) (*mssqldb.Conn,
 	if err != nil {
 		return nil, err
 	}
+	if k.secure != nil && settings.TLSConfig != nil {
+		k.secure(settings.TLSConfig)
+	}
 	opener, err := withLogin(settings, k.server)
 	if err != nil {
 		return nil, err
@@ -107,6 +113,7 @@ func (k *connector) login(ctx context.Context, attempt *attempt) (*mssqldb.Conn,
 
 // driverSettings leaves the driver's ConnTimeout at zero: it would limit every read for the connection's life.
 func driverSettings(server *config.Connection) (msdsn.Config, error) {
+	machine, _ := os.Hostname() // for HOST_NAME() and NTLM, which do without
 	settings := msdsn.Config{
 		Host:                      server.Host,
 		Port:                      uint64(server.Port),
@@ -117,7 +124,8 @@ func driverSettings(server *config.Connection) (msdsn.Config, error) {
 		MultiSubnetFailover:       server.MultiSubnetFailover,
 		ReadOnlyIntent:            server.ReadOnlyIntent,
 		AppName:                   cmp.Or(server.ApplicationName, "sqltoai"),
-		Workstation:               server.WorkstationID,
+		Workstation:               cmp.Or(server.WorkstationID, machine),
+		EpaEnabled:                server.ExtendedProtection,
 		PacketSize:                uint16(cmp.Or(server.PacketSize, packetBytes)),
 		HostInCertificateProvided: server.HostNameInCertificate != "",
 		Protocols:                 []string{"tcp"},

@@ -122,7 +122,7 @@ func (id *identity) newCredential(server *config.Connection, authority string) (
 	tenant := cmp.Or(entra.TenantID, authority[cut:])
 	client, clientTenant, _ := strings.Cut(server.User, "@")
 	switch entraMethod(server) {
-	case "Default", "Integrated": // the Azure SDK has no Windows sign-in of its own
+	case "Default":
 		return azidentity.NewDefaultAzureCredential(&azidentity.DefaultAzureCredentialOptions{TenantID: entra.TenantID})
 	case "Password":
 		if entra.ApplicationClientID == "" {

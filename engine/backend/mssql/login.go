@@ -79,9 +79,9 @@ func loginName(server *config.Connection) string {
 func loginAdvice(server *config.Connection) string {
 	switch {
 	case usesKerberos(server):
-		return `Get a ticket with kinit, and check krb5.conf and ServerSPN; or log in with User Id=DOMAIN\name and a Password.`
+		return `Get a ticket with kinit, into a file (KRB5CCNAME=FILE:path), and check krb5.conf and ServerSPN; or log in with User Id=DOMAIN\name and a Password.`
 	case server.Login == config.LoginIntegrated:
-		return "Check that your Windows account has a login on the server, and ServerSPN."
+		return "Check that your Windows account has a login on the server, and ServerSPN. A server with Extended Protection needs EPA Enabled=true."
 	case server.Login == config.LoginEntra:
 		return "Check Authentication, and that the identity has a user in the database."
 	}
