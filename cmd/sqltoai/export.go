@@ -44,6 +44,7 @@ func newExportCommand(options *config.Options) *cobra.Command {
 	}
 	cmd.Flags().StringVar(&call.File, "file", "", "read the stored result at this `path`")
 	cmd.Flags().StringVar(&call.Format, "format", string(result.JSON), "json, jsonl, csv or markdown")
+	completeFlag(cmd, "format", config.Formats()...)
 	return cmd
 }
 

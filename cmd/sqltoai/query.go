@@ -35,7 +35,7 @@ func newQueryCommand(options *config.Options) *cobra.Command {
 			}
 			return runCall(cmd, *options, call)
 		},
-		ValidArgsFunction: completeCall,
+		ValidArgsFunction: completeCall(options),
 	}
 	cmd.SetHelpFunc(func(cmd *cobra.Command, _ []string) { printQueryHelp(cmd, nil) })
 	return cmd

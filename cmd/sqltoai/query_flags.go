@@ -3,7 +3,6 @@ package main
 import (
 	"fmt"
 	"io"
-	"slices"
 	"strings"
 	"text/tabwriter"
 	"unicode/utf8"
@@ -128,16 +127,4 @@ func printQueryHelp(cmd *cobra.Command, tool *tools.Tool) {
 	}
 	fmt.Fprintf(out, "\nGlobal Flags:\n%s", cmd.InheritedFlags().FlagUsages())
 	out.Flush()
-}
-
-func completeCall(_ *cobra.Command, words []string, _ string) ([]cobra.Completion, cobra.ShellCompDirective) {
-	i := slices.IndexFunc(tools.All(), func(tool *tools.Tool) bool { return slices.Contains(words, tool.Name) })
-	if i < 0 {
-		return tools.Names(tools.All()), cobra.ShellCompDirectiveNoFileComp
-	}
-	var flags []cobra.Completion
-	for _, argument := range tools.All()[i].Arguments() {
-		flags = append(flags, cobra.CompletionWithDesc("--"+argument.Name, argument.Help))
-	}
-	return flags, cobra.ShellCompDirectiveNoFileComp
 }

@@ -41,6 +41,7 @@ func newRootCommand() *cobra.Command {
 	flags.BoolVar(&options.Demo, "demo", false, "open the demo, whatever is configured")
 	flags.BoolVar(&options.ReadOnly, "read-only", false, "lower read_write to read_only")
 	flags.StringSliceVar(&options.Tools, "tools", nil, "offer only these tools and `sets` (schema, query, tuning, minimal, browse)")
+	_ = root.RegisterFlagCompletionFunc("tools", completeTools) // the flag exists
 	// Each command gets a pointer to the options, which are filled in by the time that it runs.
 	root.AddCommand(
 		newServerCommand(options),
@@ -49,6 +50,10 @@ func newRootCommand() *cobra.Command {
 		newPlanCommand(),
 		newTrailCommand(options),
 		newExportCommand(options),
+		newInitCommand(options),
+		newDoctorCommand(options),
+		newClientCommand(options),
+		newConfigCommand(options),
 	)
 	return root
 }

@@ -3,6 +3,7 @@ package main
 import (
 	"bufio"
 	"context"
+	"errors"
 	"fmt"
 	"io"
 	"strings"
@@ -26,7 +27,8 @@ func newScanCommand(options *config.Options) *cobra.Command {
 		Short: "Propose masking rules for a database",
 		Long: fmt.Sprintf("Propose masking rules from names, types, labels and the first %d rows of each table: codes worth opening,\n"+
 			"and numbers and dates that look personal. It prints reasons, and never a value.", scan.SampleRows),
-		Args: cobra.MaximumNArgs(1),
+		Args:              cobra.MaximumNArgs(1),
+		ValidArgsFunction: completeDatabase(options),
 		RunE: func(cmd *cobra.Command, args []string) error {
 			if yes && !apply || asTOML && apply {
 				return fault.New(fault.BadArgument, "--yes goes with --apply, and --toml does not.")
@@ -191,21 +193,11 @@ func askAboutProposal(cmd *cobra.Command, answers *bufio.Reader, p scan.Proposal
 	}
 }
 
-// readAnswer ends at an interrupt too, which a read alone would sit out.
 func readAnswer(ctx context.Context, answers *bufio.Reader) (string, error) {
-	read := make(chan string, 1)
-	go func() {
-		line, _ := answers.ReadString('\n')
-		read <- line
-	}()
-	select {
-	case <-ctx.Done():
-		return "", fault.Wrap(ctx.Err(), fault.Timeout, "Interrupted. Nothing was changed.")
-	case line := <-read:
-		if line == "" {
-			return "", fault.New(fault.BadArgument, "The input ended before every proposal was answered, so nothing was changed. "+
-				"To accept all of them, add --yes.")
-		}
-		return strings.ToLower(strings.TrimSpace(strings.TrimPrefix(line, "\ufeff"))), nil
+	line, err := readLine(ctx, func() (string, error) { return answers.ReadString('\n') })
+	if errors.Is(err, io.EOF) {
+		return "", fault.New(fault.BadArgument, "The input ended before every proposal was answered, so nothing was changed. "+
+			"To accept all of them, add --yes.")
 	}
+	return strings.ToLower(strings.TrimSpace(line)), err
 }

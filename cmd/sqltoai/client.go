@@ -1,0 +1,57 @@
+package main
+
+import (
+	"io"
+	"os"
+	"strings"
+
+	"github.com/spf13/cobra"
+
+	"sqltoai/engine/config"
+	"sqltoai/engine/fault"
+	"sqltoai/engine/setup"
+	"sqltoai/engine/tools"
+)
+
+func newClientCommand(options *config.Options) *cobra.Command {
+	names := strings.Join(setup.ClientNames(), ", ")
+	return &cobra.Command{
+		Use:   "client NAME",
+		Short: "Print the entry for an AI client's MCP settings",
+		Long: "Print the entry for an AI client's MCP settings, with absolute paths and no password. NAME is one of\n" + names + ".\n" +
+			"--config, --demo, --read-only and --tools go into the entry.",
+		ValidArgs: setup.ClientNames(),
+		Args:      cobra.ArbitraryArgs,
+		RunE: func(cmd *cobra.Command, words []string) error {
+			if len(words) == 0 {
+				return fault.New(fault.BadArgument, "Name a client: %s.", names)
+			}
+			client, err := setup.FindClient(strings.Join(words, " "))
+			if err != nil {
+				return err
+			}
+			return printEntry(cmd, client, *options)
+		},
+	}
+}
+
+func printEntry(cmd *cobra.Command, client setup.Client, options config.Options) error {
+	if _, err := tools.Choose(options.Tools); err != nil {
+		return err
+	}
+	program, err := os.Executable()
+	if err != nil {
+		return err
+	}
+	launch, err := setup.NewLaunch(program, options)
+	if err != nil {
+		return err
+	}
+	cmd.PrintErrf("Add this to %s, and restart %s.\n", client.Place, client.Title)
+	if len(launch.Secrets) > 0 {
+		cmd.PrintErrf(client.Secrets+"\n", strings.Join(launch.Secrets, " and "))
+	}
+	cmd.PrintErrln()
+	_, err = io.WriteString(cmd.OutOrStdout(), client.Entry(launch))
+	return err
+}

@@ -1,0 +1,82 @@
+package main
+
+import (
+	"context"
+	"encoding/json"
+	"fmt"
+	"io"
+	"os"
+	"strings"
+
+	"github.com/spf13/cobra"
+
+	"sqltoai/engine"
+	"sqltoai/engine/config"
+	"sqltoai/engine/fault"
+	"sqltoai/engine/plain"
+	"sqltoai/engine/tools"
+)
+
+func newDoctorCommand(options *config.Options) *cobra.Command {
+	var asJSON bool
+	cmd := &cobra.Command{
+		Use:   "doctor",
+		Short: "Check the configuration, the connection and the permissions",
+		Long: "Check the configuration, the state folder, the connection, its encryption and each permission, and print the fix\n" +
+			"for what is wrong. It changes nothing on the server. It exits with 1 if a check fails, but not for a warning.",
+		Args: cobra.NoArgs,
+		RunE: func(cmd *cobra.Command, _ []string) error {
+			out := cmd.OutOrStdout()
+			os.Stdout = os.Stderr // keeps a library's login prompt out of the report
+			counts, subject := map[engine.Health]int{}, ""
+			examine(cmd.Context(), *options, func(check engine.Check) {
+				if counts[check.Health]++; asJSON {
+					_ = json.NewEncoder(out).Encode(check) // the exit code still tells
+				} else {
+					printCheck(out, check, check.Subject != subject)
+				}
+				subject = check.Subject
+			})
+			if err := cmd.Context().Err(); err != nil {
+				return err
+			}
+			if counts[engine.Failed] > 0 {
+				return fault.New(fault.BadArgument, "%s failed.", counted(counts[engine.Failed], "check"))
+			}
+			cmd.PrintErrf("\nsqltoai is ready, with %s.\n", counted(counts[engine.Warning], "warning"))
+			return nil
+		},
+	}
+	cmd.Flags().BoolVar(&asJSON, "json", false, "print each check as a line of JSON")
+	return cmd
+}
+
+// examine opens no log: a folder that cannot be written is one of the things to find.
+func examine(ctx context.Context, options config.Options, report func(engine.Check)) {
+	var e *engine.Engine
+	cfg, err := config.Load(options)
+	if err == nil {
+		_, err = tools.Choose(cfg.MCP.Tools)
+	}
+	if err == nil {
+		e, err = engine.Open(cfg)
+	}
+	if err != nil {
+		report(engine.Check{Subject: "Configuration", Health: engine.Failed, Finding: fault.From(err).Message})
+		return
+	}
+	defer e.Close()
+	e.Doctor(ctx, report)
+}
+
+func printCheck(out io.Writer, check engine.Check, withSubject bool) {
+	const indent = "\n           "
+	if withSubject {
+		fmt.Fprintf(out, "\n%s\n", plain.Terminal(check.Subject))
+	}
+	text := check.Finding
+	if check.Fix != "" {
+		text += "\nFix: " + strings.ReplaceAll(check.Fix, "\n", "\n     ")
+	}
+	fmt.Fprintf(out, "  %-8s %s\n", check.Health, strings.ReplaceAll(plain.TerminalLines(text), "\n", indent))
+}

@@ -1,0 +1,173 @@
+package main
+
+import (
+	"context"
+	"errors"
+	"io"
+	"os"
+	"path/filepath"
+	"runtime"
+	"strings"
+
+	"github.com/spf13/cobra"
+
+	"sqltoai/engine/config"
+	"sqltoai/engine/fault"
+	"sqltoai/engine/setup"
+)
+
+// initCall is the command line of init.
+type initCall struct {
+	setup.Plan
+	databases     []string
+	force, noTest bool
+}
+
+func newInitCommand(options *config.Options) *cobra.Command {
+	var call initCall
+	cmd := &cobra.Command{
+		Use:   "init",
+		Short: "Write a configuration for your server",
+		Long: "Ask for the server, the login and the databases, test them, and write a configuration with no password in it.\n" +
+			"With --server, the flags take the place of the questions.",
+		Example: `  sqltoai init
+  sqltoai init --server 'erp\PROD' --user reader --database Erp --database Test=read_only`,
+		Args: cobra.NoArgs,
+		RunE: func(cmd *cobra.Command, _ []string) error { return call.run(cmd, *options) },
+	}
+	flags := cmd.Flags()
+	flags.StringVar(&call.Server, "server", "", "the `host`, host,port or host\\instance")
+	flags.StringVar(&call.Login, "login", "", "the `way` to log in: windows, sql, ntlm, kerberos or entra (default: as --user suggests, else windows on Windows)")
+	flags.StringVar(&call.User, "user", "", "the `name` of the login")
+	flags.StringVar(&call.Authentication, "authentication", "", "the Entra ID `method`, such as Interactive")
+	flags.StringVar(&call.PasswordVariable, "password-env", setup.PasswordVariable, "the environment `variable` that holds the password")
+	flags.StringVar(&call.Encrypt, "encrypt", "", "`true` (the default), strict, false or disable")
+	flags.BoolVar(&call.TrustCertificate, "trust-server-certificate", false, "do not check the server's certificate")
+	flags.StringVar(&call.CertificateFile, "server-certificate", "", "accept only the certificate in this `file`")
+	flags.StringArrayVar(&call.databases, "database", nil, "open this database, anonymized; as `NAME[=LEVEL]`, at another level; repeat for more")
+	flags.IntVar(&call.TrailDays, "trail-days", config.Default("").Logging.Trail.RetentionDays, "keep the trail for this many `days`; 0 is for ever")
+	flags.BoolVar(&call.noTest, "no-test", false, "with --server, do not connect")
+	flags.BoolVar(&call.force, "force", false, "replace a configuration that exists, after a backup")
+	completeFlag(cmd, "login", "windows", "sql", "ntlm", "kerberos", "entra")
+	completeFlag(cmd, "encrypt", "true", "strict", "false", "disable")
+	return cmd
+}
+
+func (c *initCall) run(cmd *cobra.Command, options config.Options) error {
+	located, err := config.Locate(options)
+	if err == nil {
+		err = c.readFlags()
+	}
+	if err != nil {
+		return err
+	}
+	talk := newDialogue(cmd)
+	if c.Server == "" {
+		err = (&wizard{talk, c, located.Path}).run()
+	} else {
+		err = c.runScripted(talk, located.Path)
+	}
+	if errors.Is(err, io.EOF) {
+		return fault.New(fault.BadArgument, "The input ended, so no configuration was written. In a script, give --server and --database: see sqltoai init --help.")
+	}
+	if err != nil {
+		return err
+	}
+	backup, err := c.Save(located.Path)
+	if err != nil {
+		return err
+	}
+	printWritten(talk, located.Path, backup)
+	if c.NeedsPassword() {
+		talk.say("The password is not in it: sqltoai reads it from %s.", c.PasswordVariable)
+		if os.Getenv(c.PasswordVariable) != c.Password.Reveal() || c.Password.Reveal() == "" {
+			talk.say("To set that in this shell:\n  %s", setSecretCommand(c.PasswordVariable))
+		}
+	}
+	printNextSteps(talk, options, located.Path)
+	return nil
+}
+
+func (c *initCall) readFlags() (err error) {
+	for _, text := range c.databases {
+		database, err := setup.ParseDatabase(text)
+		if err != nil {
+			return err
+		}
+		c.Databases = append(c.Databases, database)
+	}
+	if c.CertificateFile != "" {
+		c.CertificateFile, err = filepath.Abs(c.CertificateFile)
+	}
+	c.Login = strings.ToLower(c.Login)
+	c.Password = config.NewSecret(os.Getenv(c.PasswordVariable))
+	return err
+}
+
+func (c *initCall) runScripted(talk *dialogue, path string) error {
+	if c.Login == "" && c.User == "" && c.Authentication == "" {
+		c.Login = setup.DefaultLogin()
+	}
+	if len(c.Databases) == 0 {
+		return fault.New(fault.BadArgument, "Name a database with --database, or leave out --server to be asked.")
+	}
+	if err := errors.Join(c.Check(), refuseToReplace(path, c.force)); err != nil || c.noTest {
+		return err
+	}
+	if c.NeedsPassword() && c.Password.Reveal() == "" {
+		if !isTerminal(talk.in) {
+			return fault.New(fault.BadArgument, "Put the password into the variable %s for the test of the login, or add --no-test.", c.PasswordVariable)
+		}
+		if c.Password = config.NewSecret(talk.secret("Password")); talk.err != nil {
+			return talk.err
+		}
+	}
+	return c.testDatabases(talk.ctx)
+}
+
+func (c *initCall) testDatabases(ctx context.Context) error {
+	for _, database := range c.Databases {
+		visit, err := c.Test(ctx, database.Name)
+		if visit.Untrusted != nil {
+			return fault.Wrap(err, fault.CannotConnect, "This machine does not trust the certificate of %s:\n%s\n"+
+				"Give a copy of it with --server-certificate, or skip the check with --trust-server-certificate.", c.Server, visit.Untrusted)
+		}
+		if err != nil {
+			return err
+		}
+	}
+	return nil
+}
+
+func refuseToReplace(path string, force bool) error {
+	if _, err := os.Stat(path); err == nil && !force {
+		return fault.New(fault.BadArgument, "%s exists. Add --force to replace it after a backup, or name another file with --config.", path)
+	}
+	return nil
+}
+
+func printWritten(talk *dialogue, path, backup string) {
+	talk.say("\nWrote %s.", path)
+	if backup != "" {
+		talk.say("The one before, with any masking rules of yours, is now %s.", backup)
+	}
+	if os.Getenv(config.EnvConnectionString) != "" {
+		talk.say("%s is set, and replaces the file's [server]. Unset it to use the file's.", config.EnvConnectionString)
+	}
+}
+
+func setSecretCommand(variable string) string {
+	if runtime.GOOS == "windows" {
+		return "$env:" + variable + " = [Net.NetworkCredential]::new('', (Read-Host -AsSecureString)).Password"
+	}
+	return "read -rs " + variable + " && export " + variable
+}
+
+func printNextSteps(talk *dialogue, options config.Options, path string) {
+	with := ""
+	if options.File != "" {
+		with = ` --config "` + path + `"`
+	}
+	talk.say("\nNext:\n  sqltoai doctor%[1]s         checks the permissions\n  sqltoai client NAME%[1]s    prints the entry for %[2]s",
+		with, strings.Join(setup.ClientNames(), ", "))
+}
