@@ -11,7 +11,6 @@ import (
 
 	"sqltoai/engine/config"
 	"sqltoai/engine/fault"
-	"sqltoai/engine/spell"
 )
 
 // Imported is a converted file.
@@ -82,7 +81,8 @@ func (m *importer) chooseServer(alias string) error {
 	case alias == "" && len(aliases) == 1:
 		alias = aliases[0]
 	case !slices.Contains(aliases, alias):
-		return fault.New(fault.BadArgument, "A configuration has one server. Choose it with --server, and give each its own --config file. %s", spell.Hint(alias, aliases))
+		return fault.New(fault.BadArgument, "A configuration has one server. Choose it with --server, and give each its own --config file. Use one of: %s.",
+			strings.Join(aliases, ", "))
 	}
 	m.alias, m.aliases, m.server = alias, aliases, servers.in(alias)
 	for _, other := range aliases {
