@@ -116,7 +116,11 @@ func (r *root) drawFooter(c ui.Canvas) {
 	taken := map[string]bool{}
 	for _, b := range r.keys() {
 		if keys := strings.Fields(b.Keys); !b.Off {
-			if b.Label != "" && !taken[keys[0]] {
+			switch {
+			case b.Label == "" || taken[keys[0]]:
+			case b.Label == "cancel" && r.shell.Dialog() == nil:
+				shown = slices.Insert(shown, 0, b)
+			default:
 				shown = append(shown, b)
 			}
 			for _, key := range keys {

@@ -50,27 +50,26 @@ func ReadFile(path string) []Record {
 
 // firstRecord reads one record. A damaged one reaches to the next line that could start another.
 func firstRecord(text string) (record Record) {
+	if next := strings.Index(text, "\n{"); next >= 0 {
+		text = text[:next]
+	}
 	decoder := json.NewDecoder(strings.NewReader(text))
 	err := decoder.Decode(&record.Entry)
-	end := int(decoder.InputOffset())
 	syntax, isSyntax := errors.AsType[*json.SyntaxError](err)
 	switch {
 	case err == nil && record.Method != "" && !record.Time.IsZero():
-		record.Raw, record.Time = text[:end], record.Time.UTC()
+		record.Raw, record.Time = text[:decoder.InputOffset()], record.Time.UTC()
 		return record
 	case err == nil:
 		record.Damage = `The record has no "ts" or no "method".`
 	case isSyntax:
-		record.Damage, end = fmt.Sprintf("The record is not JSON from byte %d on.", syntax.Offset), max(int(syntax.Offset)-2, 0)
+		record.Damage = fmt.Sprintf("The record is not JSON from byte %d on.", syntax.Offset)
 	case errors.Is(err, io.ErrUnexpectedEOF):
-		record.Damage, end = "The record is cut off.", len(text)
+		record.Damage = "The record is cut off."
 	default:
 		record.Damage = "A field of the record has the wrong form."
 	}
 	record.Entry, record.Raw = Entry{}, text
-	if next := strings.Index(text[end:], "\n{"); next >= 0 {
-		record.Raw = text[:end+next+1]
-	}
 	return record
 }
 

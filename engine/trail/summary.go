@@ -156,7 +156,7 @@ func (s *Summary) Sections() []Section {
 	}
 	inClear := Section{Title: "Columns seen in clear", Exposure: InClear, Rows: tallies(s.Clear, true)}
 	if s.Unknown > 0 {
-		inClear.Note = fmt.Sprintf("Not complete: the records of %d tool calls do not say which columns were returned. SqlToAi's records never do.", s.Unknown)
+		inClear.Note = fmt.Sprintf("This list is not complete. Calls whose records do not name their columns, as SqlToAi's never do: %d.", s.Unknown)
 	} else if len(s.Clear)+len(s.Unmasked)+len(s.Damaged) == 0 {
 		inClear.Note = "None."
 	}

@@ -45,23 +45,23 @@ type phase uint8
 
 const (
 	opening  phase = iota // nothing yet, or the variables or CTEs that belong to what follows
-	reading               // a SELECT, which the next statement's first word ends
+	reading               // a SELECT or a setting, which the next statement's first word ends
 	changing              // a write, which a blank line before another statement ends too
 	other                 // only a semicolon or GO ends it
 	defining              // a routine, which only GO ends
 )
 
 // Statements splits a script into what is run at once. DECLARE and SET @variable stay with the statement after
-// them. Where it is in doubt it does not split, so that no write loses its WHERE or its IF.
+// them. Where it is in doubt it does not split, so that no write loses its WHERE, its IF or its ROLLBACK.
 func Statements(text string, tokens []tsql.Token) []tsql.Span {
 	c := codeOf(tokens)
 	var spans []tsql.Span
-	first, parens, blocks, state, withCTE := 0, 0, 0, opening, false
+	first, parens, blocks, state, withCTE, inTransaction := 0, 0, 0, opening, false, false
 	end := func(before, next int) {
 		if first < before && (before > first+1 || !c.is(first, ";")) {
 			spans = append(spans, tsql.Span{Start: c[first].Start, End: c[before-1].End})
 		}
-		first, parens, blocks, state, withCTE = next, 0, 0, opening, false
+		first, parens, blocks, state, withCTE, inTransaction = next, 0, 0, opening, false, false
 	}
 	for i := range c {
 		breaks := 1
@@ -79,15 +79,16 @@ func Statements(text string, tokens []tsql.Token) []tsql.Span {
 			withCTE = withCTE || c.is(i, "WITH")
 			state = c.phaseAt(i, i == first || c.is(i-1, ";"), withCTE)
 		}
+		inTransaction = inTransaction || c.is(i, "BEGIN") && c.is(i+1, "TRAN", "TRANSACTION", "DISTRIBUTED")
 		switch {
 		case c.is(i, "("):
 			parens++
 		case c.is(i, ")"):
 			parens = max(parens-1, 0)
-		case c.is(i, "CASE"), c.is(i, "BEGIN") && !c.is(i+1, "TRAN", "TRANSACTION", "DISTRIBUTED"):
+		case c.is(i, "CASE", "BEGIN"):
 			blocks++
-		case c.is(i, "END"):
-			blocks = max(blocks-1, 0)
+		case c.is(i, "END", "COMMIT", "ROLLBACK") && (c.is(i, "END") || inTransaction):
+			blocks, inTransaction = max(blocks-1, 0), inTransaction && c.is(i, "END")
 		case !c.is(i, ";"):
 		case i == first, state == reading, state != opening && state != defining && blocks == 0 && !c.is(i+1, "ELSE"):
 			end(i+1, i+1)
@@ -102,7 +103,7 @@ func (c code) phaseAt(i int, fresh, withCTE bool) phase {
 	switch {
 	case c.startsPrelude(i), c.is(i, "WITH", ";"):
 		return opening
-	case c.is(i, "SELECT"), fresh && c.is(i, "("):
+	case c.is(i, "SELECT"), fresh && c.is(i, "(", "SET", "USE"):
 		return reading
 	case c.is(i, "UPDATE", "DELETE", "TRUNCATE"):
 		return changing

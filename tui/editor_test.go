@@ -1,0 +1,94 @@
+package tui
+
+import (
+	"io/fs"
+	"path/filepath"
+	"strings"
+	"testing"
+	"unicode/utf16"
+
+	tea "charm.land/bubbletea/v2"
+
+	"sqltoai/engine/config"
+	"sqltoai/engine/enginetest"
+)
+
+func TestRunTheStatementUnderTheCursor(t *testing.T) {
+	d := shop(t, config.ReadOnly).typeIn("SELECT 11 * 11 AS First\nSELECT 12 * 12 AS Second;\n")
+	d.press("f5").see("144", "1 row").miss("121")
+	d.press("up", "up", "ctrl+j").see("121").miss("144")
+	d.press("ctrl+shift+right", "ctrl+shift+right").see("run selection").press("f5").see("column1").miss("121")
+}
+
+func TestCompletionKnowsAliases(t *testing.T) {
+	d := drive(t, demoEngine(t)).write("SELECT 1 FROM ").typeIn("orderl").seeRow("Sales.OrderLines", "table").press("tab")
+	d.typeIn(" l JOIN dbo.Customers c ON l.").seeRow("DiscountPercent", "decimal(5,2)").miss("BirthDate")
+	d.press("down", "enter").typeIn(" = c.bir").press("tab", "ctrl+a", "ctrl+c")
+	d.copied("SELECT 1 FROM Sales.OrderLines l JOIN dbo.Customers c ON l.LineNumber = c.BirthDate")
+	d.write("SELECT 1 FROM ").typeIn("Cust\n").press("ctrl+a", "ctrl+c").copied("SELECT 1 FROM Cust\n")
+}
+
+func TestAnErrorIsMarkedWhereItIs(t *testing.T) {
+	d := shop(t, config.ReadOnly).run("SELECT 1;\n\nSELECT N'山田' AS a,\n  N'é', Nmae FROM People")
+	d.see("at line 4, column 9", "4:9").seeRow("4✗", "Nmae")
+	d.press("delete", "delete", "delete", "delete").typeIn("Name").miss("4✗").press("f5").see("Quintessa")
+}
+
+func TestParametersArePromptedFor(t *testing.T) {
+	d := shop(t, config.ReadOnly).run("DECLARE @one int = 1;\nSELECT Name FROM People WHERE Id = @id + @one OR Name = @name")
+	d.see("@id", "@name").miss("@one  ›").typeIn("1\nZebulon\n").see("山田 太郎", "Zebulon", "2 rows")
+	d.press("f5").seeRow("@name", "Zebulon").typeIn("NULL\n\n").see("1 row")
+}
+
+func TestHistoryLastsAndHoldsNoRealValue(t *testing.T) {
+	e := enginetest.SQLite(t, config.Anonymized, shopScript, "")
+	d := drive(t, e).run("SELECT Name FROM People WHERE Id = 1").press("tab", "y")
+	pseudonym := d.root.shell.Copied
+	d.run("SELECT Id + 4000 FROM People WHERE Name = '" + pseudonym + "'").see("4001").miss("Quintessa")
+	d.run("SELECT Id FROM People WHERE Name = @n").typeIn("Zebulon\n").write("SELECT 'unfinished'")
+	must(t, d.root.close())
+
+	d = drive(t, e).press("2", "ctrl+r").seeRow("draft", "unfinished").typeIn("4000").miss("unfinished").press("enter", "f5").see("4001")
+	must(t, filepath.WalkDir(e.Config().StateDir, func(path string, entry fs.DirEntry, err error) error {
+		if err == nil && !entry.IsDir() && (strings.Contains(readFile(t, path), "Quintessa") || strings.Contains(readFile(t, path), "Zebulon")) {
+			t.Errorf("%s holds a real value", path)
+		}
+		return err
+	}))
+}
+
+func TestOpenAndSave(t *testing.T) {
+	const sql = "SELECT N'Grüße' AS Greeting\r\nFROM People\r\n"
+	wide := []byte{0xff, 0xfe}
+	for _, unit := range utf16.Encode([]rune(sql)) {
+		wide = append(wide, byte(unit), byte(unit>>8))
+	}
+	folder := t.TempDir()
+	d := shop(t, config.ReadOnly).typeIn("SELECT 'draft'")
+	for _, content := range []string{sql, "\uFEFF" + sql, string(wide)} {
+		path := writeFile(t, filepath.Join(folder, "a.sql"), content)
+		d.open(path).press("f5").see("a.sql", "3 rows").typeIn("--\n").see("a.sql •").press("ctrl+s").miss("a.sql •")
+		if got := readFile(t, path); got != "\uFEFF--\r\n"+sql {
+			t.Errorf("saved %q", got)
+		}
+	}
+	d.open(writeFile(t, filepath.Join(folder, "old.sql"), "SELECT 1\nSELECT 'Gr\xfc\xdfe'")).see("Line 2", "UTF-8").press("esc").see("Greeting")
+	d.press("f12").paste(filepath.Join(folder, "ol")).press("tab", "enter").see("Replace the file?").press("enter", "n")
+	if !strings.Contains(readFile(t, filepath.Join(folder, "old.sql")), "SELECT 1") {
+		t.Error("a file was replaced without a yes")
+	}
+	d.press("ctrl+r").see("SELECT 'draft'")
+}
+
+func TestEditingByKeysAndMouse(t *testing.T) {
+	d := shop(t, config.ReadOnly).paste("one 山田\r\n  two").typeIn("\nthree").press("ctrl+w", "ctrl+z", "ctrl+z", "ctrl+y")
+	d.click("田").send(tea.MouseMotionMsg(d.place("wo"))).press("ctrl+x").copied("田\n  t")
+	d.press("backspace", "ctrl+v", "ctrl+a", "ctrl+c").copied("one 田\n  two\n  three")
+}
+
+func TestSlowWorkBlocksNoKeyAndCanBeCancelled(t *testing.T) {
+	d := shop(t, config.ReadOnly).hold().run("SELECT Name FROM People").see("Esc cancel")
+	d.typeIn(" -- still typing").see("still typing").press("esc").focusIs(d.root.editor)
+	d.release().see("SQL-AI-0106", "still typing").miss("Quintessa", "Esc cancel")
+	d.hold().run("SELECT 'early' + 'bird'").run("SELECT 'late' + 'bird'").release().see("latebird").miss("earlybird")
+}

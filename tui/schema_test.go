@@ -1,0 +1,58 @@
+package tui
+
+import (
+	"path/filepath"
+	"testing"
+
+	"sqltoai/engine/config"
+	"sqltoai/engine/enginetest"
+)
+
+func TestTheDemosFirstScreen(t *testing.T) {
+	d := drive(t, demoEngine(t)).resize(80, 24)
+	d.see("DemoDB", "Customers", "demo", "read_only_anonymized", "◆ Name", "20 rows", "F5 run", "F1 help", "Ctrl+Q quit")
+	if d.press("ctrl+q"); !d.quit {
+		t.Error("Ctrl+Q did not quit")
+	}
+}
+
+func TestFilterAndDetails(t *testing.T) {
+	d := drive(t, demoEngine(t)).resize(130, 80).press("esc", "/").typeIn("custom")
+	d.see("2 found", "dbo.Customers", "1,000 rows").miss("PurchaseOrders")
+	d.seeRow("Email", "nvarchar(80)", "◆ masked").seeRow("CustomerId", "int", "key").seeRow("IX_Customers_CountryCode", "CountryCode")
+	d.seeRow("← Sales.Orders", "CustomerId").seeRow("← dbo.Contacts", "inferred").seeRow("← dbo.CustomerOverview", "view")
+	d.press("down").see("Definition", "LEFT JOIN", "Uses")
+	d.press("esc").see("PurchaseOrders", "dbo.CustomerOverview")
+}
+
+func TestFollowARelationship(t *testing.T) {
+	d := drive(t, demoEngine(t)).resize(130, 50).press("esc", "/").typeIn("orderlines").press("enter", "enter")
+	d.press("]", "]", "i").see("FROM Sales.OrderLines", "JOIN ").focusIs(d.root.editor)
+	d.press("esc", "enter", "g", "]", "enter").see("Sales orders from 2023")
+	d.press("esc").see("The items of an order.").press("esc").focusIs(d.root.browser)
+}
+
+func TestColumnSearchPreviewAndProfile(t *testing.T) {
+	d := drive(t, demoEngine(t)).press("esc", "c").typeIn("iban").see("IBAN Vendors", "IBAN Payments")
+	d.press("enter", "o").see("Profile of", "Distinct", "◆ Most frequent").press("esc")
+	d.press("p").focusIs(d.root.results).see(" rows").press("esc").focusIs(d.root.browser)
+	d.press("esc", "/").typeIn("customers").press("enter", "o").seeRow("Likely enums", "Segment")
+}
+
+func TestEachDatabaseKeepsItsLevel(t *testing.T) {
+	file := filepath.Join(t.TempDir(), "shop.sqlite")
+	enginetest.Exec(t, file, shopScript)
+	d := drive(t, enginetest.Open(t, "[sqlite]\nBare = '"+file+"'\nOpen = '"+file+"'\nGone = '"+file+".gone'\n"+
+		"[databases]\nschema_only = ['Bare']\nread_only = ['Open', 'Gone']\n"))
+	d.seeRow("Bare", "schema").seeRow("Open", "clear").click("People").see("Amount").miss("p preview")
+	d.run("SELECT Name FROM People").see("SQL-AI-0107").miss("Quintessa")
+	d.press("ctrl+d").typeIn("open").press("enter", "f5").see("Quintessa")
+	d.press("ctrl+d").typeIn("gone").press("enter", "f5").see("✗ failed", "SQL-AI-0105", "SELECT Name FROM People")
+}
+
+func TestTheMouse(t *testing.T) {
+	d := drive(t, enginetest.SQLite(t, config.ReadOnly, shopScript+numbers(200), ""))
+	d.click("Numbers").click("p preview").see("word1").wheel("word2").miss("word1 ", "word3 ")
+	d.click("word7").click("word7").see("Word nvarchar(20)", "Esc close").click("Esc close")
+	d.click("Trail").see("No call is recorded yet").click("Query").click("Write T-SQL").focusIs(d.root.editor)
+}

@@ -1,0 +1,130 @@
+package sqltext
+
+import (
+	"slices"
+	"strings"
+	"testing"
+
+	"pgregory.net/rapid"
+
+	"sqltoai/engine/catalog/catalogtest"
+	"sqltoai/engine/tsql"
+	"sqltoai/tui/ui"
+)
+
+func TestStatements(t *testing.T) {
+	for _, marked := range []string{
+		"«SELECT 1;» «SELECT 2»",
+		"«SELECT 1»\n«SELECT 2\n\nFROM t\n\nWHERE a = 1»",
+		"«SELECT 1\nUNION ALL\nSELECT 2\n\nEXCEPT\n\nSELECT 3»",
+		"«SELECT (\nSELECT 1) FROM t\nWITH (NOLOCK)»\n«WITH a AS (\nSELECT 1 x), b (y) AS (SELECT 2)\n\nSELECT * FROM a»",
+		";«WITH a AS (SELECT 1 x) SELECT x FROM a;»\n;«WITH b AS (SELECT 1 x) SELECT x FROM b»",
+		"«DECLARE @a int = (SELECT 1), @b int;\nSET @b = 2;\n\nSELECT @a;»\n«DECLARE @c int\nSELECT @c»",
+		"-- a; note\n«SELECT ';', [a;b] /* ; */ FROM t;» -- more",
+		"«SELECT 1»\ngo\n«SELECT 2 go»\nGO",
+		"«SELECT CASE WHEN 1 = 1 THEN 2 END;» «SELECT 3»",
+		"«DELETE FROM t\n\nWHERE a IN (\n\nSELECT 1)»\n\n«SELECT 2»",
+		"«UPDATE t\n\nSET a = 1\n\nWHERE b = 2»\n\n«UPDATE u SET a = 1»",
+		"«INSERT INTO t\n\nSELECT 1;» «SELECT 2»",
+		"«WITH a AS (SELECT 1 x) INSERT t\n\nSELECT x FROM a»",
+		"«IF 1 = 0\n\nDELETE FROM t; ELSE DELETE FROM u;» «SELECT 1»",
+		"«IF 1 = 0 BEGIN DELETE FROM t; DELETE FROM u; END;» «SELECT 1»",
+		"«BEGIN TRAN; DELETE FROM t;\n\nSELECT 1; ROLLBACK;» «SELECT 2»",
+		"«MERGE t USING u ON 1 = 1 WHEN MATCHED THEN\n\nDELETE;»",
+		"«CREATE PROCEDURE p AS DELETE FROM t; SELECT 1;»\nGO\n«SELECT 2»",
+		"«SELECT 1»\n«SET NOCOUNT ON;»\n«SELECT 'unclosed;\nSELECT 2»",
+		"«SET NOCOUNT ON»\n«SELECT 1»", "«USE Erp»\n«SELECT 1»",
+	} {
+		text := strings.NewReplacer("«", "", "»", "").Replace(marked)
+		got := text
+		for _, s := range slices.Backward(Statements(text, tsql.Tokens(text))) {
+			got = got[:s.Start] + "«" + got[s.Start:s.End] + "»" + got[s.End:]
+		}
+		if got != marked {
+			t.Errorf("got %q\nwant %q", got, marked)
+		}
+	}
+}
+
+func TestTheStatementAtTheCursor(t *testing.T) {
+	for marked, want := range map[string]string{
+		"SELECT 1;| SELECT 2": "SELECT 1;", "SELECT 1;  |\nSELECT 2": "SELECT 1;", "SELECT 1;\n\n-- no|te\nSELECT 2": "SELECT 2",
+		"SELECT 1;\n|\nSELECT 2": "SELECT 1;", "SELECT 1;\n\n\n|": "SELECT 1;", "|\n\nSELECT 2": "SELECT 2", "-- |": "",
+	} {
+		text := strings.Replace(marked, "|", "", 1)
+		if s, _ := At(text, Statements(text, tsql.Tokens(text)), strings.Index(marked, "|")); text[s.Start:s.End] != want {
+			t.Errorf("%q: got %q", marked, text[s.Start:s.End])
+		}
+	}
+}
+
+func TestParameters(t *testing.T) {
+	for text, want := range map[string]string{
+		"SELECT @a, @B, @A, @@VERSION, '@c' -- @d":                      "a B",
+		"DECLARE @a int = COALESCE(@b, @c), @d int SELECT @a, @d, @e":   "b c e",
+		"EXEC p @name = @given, @other = 1":                             "given",
+		"CREATE PROCEDURE p @a int AS SELECT @a":                        "",
+		"DECLARE @a int; UPDATE t SET a = @a, b = @b WHERE c = @wanted": "b wanted",
+	} {
+		if got := strings.Join(Parameters(text), " "); got != want {
+			t.Errorf("%s: got %q", text, got)
+		}
+	}
+}
+
+func TestIsWrite(t *testing.T) {
+	for text, want := range map[string]bool{
+		"SELECT 'DELETE', [update] FROM a INNER MERGE JOIN b ON 1 = 1 -- DROP": false, "SELEKT 1": false,
+		"WITH a AS (SELECT 1 x) DELETE FROM t": true, "SELECT 1 x INTO t": true, "exec p": true,
+	} {
+		if IsWrite(text) != want {
+			t.Errorf("%s: want %t", text, want)
+		}
+	}
+}
+
+func TestComplete(t *testing.T) {
+	whole := catalogtest.Of(catalogtest.Table("Customers", "Id int key", "Name nvarchar(9)"),
+		catalogtest.Table("Sales/Orders", "Id int key", "Total int", "Order int"), catalogtest.Table("Sales/Order Lines", "Id int"))
+	for marked, want := range map[string]string{
+		"SELECT o.| FROM Sales.Orders AS o, Customers c":    "Id Total [Order]",
+		"SELECT c.n| FROM Sales.Orders AS o, [Customers] c": "Name",
+		"SELECT id| FROM Orders o JOIN Customers ON 1 = 1":  "o.Id Customers.Id",
+		"SELECT 1 FROM sales.|":                             "[Order Lines] Orders",
+		"SELECT 1 FROM Sales.[order l|":                     "[Order Lines]",
+		"SELECT 1 FROM a, cu|":                              "dbo.Customers",
+		"SELECT 1 FROM sal|":                                "Sales.[Order Lines] Sales.Orders",
+		"SELECT 1 FROM Orders wh|":                          "WHERE",
+		"SELECT 'to|' FROM Orders":                          "",
+		"SELECT 1 AS to| FROM Orders":                       "",
+	} {
+		suggestions, _ := Complete(strings.Replace(marked, "|", "", 1), strings.Index(marked, "|"), whole)
+		var got []string
+		for _, s := range suggestions {
+			got = append(got, s.Text)
+		}
+		if strings.Join(got, " ") != want {
+			t.Errorf("%s: got %q", marked, got)
+		}
+	}
+}
+
+func TestAnyTextCanBeRead(t *testing.T) {
+	pieces := strings.Split("SELECT|FROM|WITH|AS|DECLARE|DELETE|BEGIN|END|GO|@a|t|.|,|;|(|)|[|'|--|/*|山|\xff|\n|\n\n| | ", "|")
+	rapid.Check(t, func(t *rapid.T) {
+		text := strings.Join(rapid.SliceOfN(rapid.SampledFrom(pieces), 0, 30).Draw(t, "pieces"), "")
+		if got := ui.Line(Highlight(text)).String(); got != text {
+			t.Fatalf("highlighting made %q", got)
+		}
+		statements, cursor := Statements(text, tsql.Tokens(text)), rapid.IntRange(0, len(text)).Draw(t, "cursor")
+		for i, s := range statements {
+			if s.Start >= s.End || i > 0 && s.Start < statements[i-1].End {
+				t.Fatalf("statements %v", statements)
+			}
+		}
+		At(text, statements, cursor)
+		if _, word := Complete(text, cursor, nil); word.Start > cursor || word.End < cursor {
+			t.Fatalf("the word %v is not at the cursor", word)
+		}
+	})
+}
