@@ -50,7 +50,10 @@ func parseCall(cmd *cobra.Command, words []string) (call *toolCall, err error) {
 
 // takeFlag reads name=value, or a name and the next word, and returns the words that are left.
 func (c *toolCall) takeFlag(cmd *cobra.Command, flag string, words []string) ([]string, error) {
-	name, value, attached := strings.Cut(flag, "=")
+	name, value, attached := flag, "", false
+	if i := strings.IndexAny(flag, "=:"); i >= 0 { // .NET programs take the colon too
+		name, value, attached = flag[:i], flag[i+1:], true
+	}
 	common := cmd.InheritedFlags().Lookup(name)
 	if common == nil {
 		name = strings.ReplaceAll(name, "-", "_")

@@ -40,6 +40,7 @@ func TestQuery(t *testing.T) {
 		{"query", "sql_search_databases", "--search_term", "demo"},
 		{"--demo", "query", "--read-only", "sql_search_databases", "--search-term=demo", "--tools", "schema"},
 		{"query", "sql_search_databases", "--search_term", "-"},
+		{"query", "sql_search_databases", "--search_term:demo"},
 	} {
 		stdout, stderr, err := execute(t, "\xff\xfed\x00e\x00\r\x00\n\x00", words...)
 		if err != nil || stdout != "[\"DemoDB\"]\n" || strings.Count(stderr, "This is the demo") != 1 {
@@ -47,7 +48,7 @@ func TestQuery(t *testing.T) {
 		}
 	}
 	paths, _ := filepath.Glob(filepath.Join(home, "log", "mcp", "*", "*"))
-	if len(paths) != 3 {
+	if len(paths) != 4 {
 		t.Fatalf("the trail holds %q", paths)
 	}
 	var entry trail.Entry
