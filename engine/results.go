@@ -53,7 +53,7 @@ func (e *Engine) Fetch(ctx context.Context, request Request, delivery Delivery) 
 			return nil, err
 		}
 	}
-	if rows.Report, err = prepared.Run(ctx, &rows.collector); err != nil {
+	if rows.Report, err = prepared.runAhead(ctx, &rows.collector, rows.collector.Appetite()); err != nil {
 		return nil, err
 	}
 	if rows.Table = &rows.collector.Table; rows.collector.Draft != nil {

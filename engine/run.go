@@ -36,13 +36,19 @@ type Report struct {
 // Run runs the query under its timeout, and streams its rows to sink, masked. When sink returns
 // value.ErrEnough the query is stopped without an error. Show the rows to no one if Run fails.
 func (p *Prepared) Run(ctx context.Context, sink value.Sink) (Report, error) {
+	return p.runAhead(ctx, sink, 0)
+}
+
+// runAhead is Run for a sink that wants at least so many rows and works on any goroutine. Those are read while
+// earlier ones are still being masked and kept.
+func (p *Prepared) runAhead(ctx context.Context, sink value.Sink, rows int) (Report, error) {
 	began := time.Now()
-	report, err := p.run(ctx, sink)
+	report, err := p.run(ctx, sink, rows)
 	if errors.Is(err, privacy.ErrSchemaChanged) {
 		p.forgetSchemas()
 		var again *Prepared
 		if again, err = p.engine.Prepare(ctx, p.request); err == nil {
-			report, err = again.run(ctx, sink)
+			report, err = again.run(ctx, sink, rows)
 		}
 	}
 	if slow := p.engine.cfg.Logging.SlowQuery; slow > 0 && time.Since(began) >= slow {
@@ -54,18 +60,18 @@ func (p *Prepared) Run(ctx context.Context, sink value.Sink) (Report, error) {
 	return report, nil
 }
 
-func (p *Prepared) run(ctx context.Context, sink value.Sink) (Report, error) {
+func (p *Prepared) run(ctx context.Context, sink value.Sink, ahead int) (Report, error) {
 	ctx, cancel := context.WithTimeout(ctx, p.engine.timeout(p.request))
 	defer cancel()
 	if p.checked == nil {
-		return p.report(nil), p.db.backend.Query(ctx, p.approved, sink)
+		return p.report(nil), p.query(ctx, sink, ahead)
 	}
 	masker, _, err := p.engine.masker()
 	if err != nil {
 		return p.report(nil), err
 	}
 	mask := privacy.NewMask(p.checked.Outputs, masker, sink)
-	err = p.db.backend.Query(ctx, p.approved, mask)
+	err = p.query(ctx, mask, ahead)
 	if closeErr := mask.Close(); err == nil {
 		err = closeErr
 	}
@@ -73,6 +79,19 @@ func (p *Prepared) run(ctx context.Context, sink value.Sink) (Report, error) {
 		return p.report(nil), err
 	}
 	return p.report(mask.Outputs()), nil
+}
+
+func (p *Prepared) query(ctx context.Context, sink value.Sink, ahead int) (err error) {
+	relay := value.NewRelay(sink, ahead)
+	defer func() {
+		// What the sink said of a row comes before what the backend met after that row.
+		if refusal := relay.Close(); errors.Is(refusal, value.ErrEnough) {
+			err = nil
+		} else if refusal != nil {
+			err = refusal
+		}
+	}()
+	return p.db.backend.Query(ctx, p.approved, relay)
 }
 
 func (p *Prepared) forgetSchemas() {

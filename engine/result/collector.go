@@ -1,6 +1,11 @@
 package result
 
-import "sqltoai/engine/value"
+import (
+	"cmp"
+	"math"
+
+	"sqltoai/engine/value"
+)
 
 // Collector is a value.Sink for a result whose size is not known yet. It keeps rows in memory while they may fit
 // in a reply. Past that it moves them to the store, or without a store keeps only what Fit could show.
@@ -52,6 +57,14 @@ func (c *Collector) Row(row []value.Value) error {
 		return err
 	}
 	return c.Spill()
+}
+
+// Appetite returns how many rows it will take, short of a full store; 0 when that depends on their size.
+func (c *Collector) Appetite() int {
+	if c.Store == nil && c.InlineBytes > 0 {
+		return 0
+	}
+	return cmp.Or(c.RowLimit, math.MaxInt)
 }
 
 func (c *Collector) isOver() bool { return c.InlineBytes > 0 && c.least > c.InlineBytes }

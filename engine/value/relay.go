@@ -1,0 +1,114 @@
+package value
+
+const (
+	// directRows are passed on at once: a short result is over before another thread has woken.
+	directRows = 16
+	// A load grows with the result up to these sizes, so that the second goroutine starts soon and is woken seldom.
+	maxLoadRows, maxLoadBytes = 1024, 256 << 10
+	loadsInFlight             = 4
+)
+
+// Relay is a Sink that feeds another on a second goroutine, so that reading and masking overlap.
+// The other Sink gets the same calls in the same order, and never two at once.
+type Relay struct {
+	next               Sink
+	ahead, rows, width int
+
+	load      []Value // rows, end to end
+	loadBytes int
+	full      chan []Value // nil while there is no goroutine
+	empty     chan []Value
+	ended     chan struct{}
+	// These belong to the goroutine until ended is closed.
+	err      error
+	panicked any
+}
+
+// NewRelay returns a Relay that lets up to the first ahead rows wait for next. Any later row is passed on before Row
+// returns, so a Sink that stops there stops the query at once. The caller closes the Relay.
+func NewRelay(next Sink, ahead int) *Relay { return &Relay{next: next, ahead: ahead} }
+
+// Begin implements Sink.
+func (r *Relay) Begin(columns []Column) error {
+	if err := r.Close(); err != nil {
+		return err
+	}
+	r.width = len(columns)
+	return r.next.Begin(columns)
+}
+
+// Row implements Sink. Its error may be about an earlier row.
+func (r *Relay) Row(row []Value) error {
+	if r.rows++; r.rows <= directRows || r.rows > r.ahead {
+		if err := r.Close(); err != nil {
+			return err
+		}
+		return r.next.Row(row)
+	}
+	if r.full == nil {
+		r.full, r.empty, r.ended = make(chan []Value, loadsInFlight), make(chan []Value, loadsInFlight), make(chan struct{})
+		go r.deliver()
+	}
+	if r.load == nil {
+		r.load = make([]Value, 0, 2*directRows*r.width)
+	}
+	r.load = append(r.load, row...)
+	for _, cell := range row {
+		r.loadBytes += len(cell.text) + 1
+	}
+	if len(r.load) < min(max(r.rows/16, directRows), maxLoadRows)*r.width && r.loadBytes < maxLoadBytes {
+		return nil
+	}
+	return r.send()
+}
+
+func (r *Relay) send() error {
+	select {
+	case r.full <- r.load:
+	case <-r.ended:
+		return r.outcome()
+	}
+	r.load, r.loadBytes = nil, 0
+	select {
+	case r.load = <-r.empty:
+	default:
+	}
+	return nil
+}
+
+func (r *Relay) deliver() {
+	defer close(r.ended)
+	defer func() { r.panicked = recover() }()
+	for load := range r.full {
+		for at := 0; at < len(load); at += r.width {
+			if r.err = r.next.Row(load[at : at+r.width : at+r.width]); r.err != nil {
+				return
+			}
+		}
+		select {
+		case r.empty <- load[:0]:
+		default:
+		}
+	}
+}
+
+// Close waits until every row has been passed on, and returns the error of a row that had waited.
+func (r *Relay) Close() error {
+	if r.full == nil {
+		return r.err
+	}
+	_ = r.send()
+	close(r.full)
+	<-r.ended
+	r.full = nil
+	return r.outcome()
+}
+
+// outcome moves a panic to the caller's goroutine, where it can be recovered.
+func (r *Relay) outcome() error {
+	if panicked := r.panicked; panicked != nil {
+		r.panicked = nil
+		panic(panicked)
+	}
+	return r.err
+}
