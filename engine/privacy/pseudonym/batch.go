@@ -24,7 +24,7 @@ type Batch struct {
 	hash      hash.Hash
 	seals     map[string]hash.Hash
 	in, out   []byte
-	cache     cache
+	cache     *cache       // nil until the first value, and after Close
 	queue     []shownValue // on their way to the vault
 }
 
@@ -48,23 +48,34 @@ func (b *Batch) Whole(v value.Value, t value.Type, searchable bool) value.Value 
 func (b *Batch) Part(v value.Value, t value.Type) value.Value { return b.show(v, t, 0) }
 
 func (b *Batch) show(v value.Value, t value.Type, as mark) value.Value {
+	if b.cache == nil {
+		b.cache = b.masker.takeCache()
+	}
 	this := showing{v, t.Base, as}
 	slot, hit := b.cache.find(this)
 	if hit {
+		if slot.batch != b.cache.batch {
+			slot.batch = b.cache.batch
+			b.record(shownValue{slot.sighting, v, t})
+		}
 		return value.OfText(slot.pseudonym)
 	}
 	pseudonym, check, replaced := b.mask(v, t)
 	if !replaced {
 		return pseudonym
 	}
-	b.queue = append(b.queue, shownValue{sighting{fingerprintOf(b.out), markOf(check) | as}, v, t})
-	if len(b.queue) == queueLength || len(textOf(v)) > maxQueuedText {
-		b.drain()
-	}
+	seen := sighting{fingerprintOf(b.out), markOf(check) | as}
+	b.record(shownValue{seen, v, t})
 	if slot != nil {
-		*slot = cached{this, pseudonym.String()}
+		*slot = cached{this, pseudonym.String(), seen, b.cache.batch}
 	}
 	return pseudonym
+}
+
+func (b *Batch) record(shown shownValue) {
+	if b.queue = append(b.queue, shown); len(b.queue) == queueLength || len(textOf(shown.original)) > maxQueuedText {
+		b.drain()
+	}
 }
 
 func (b *Batch) drain() {
@@ -92,6 +103,10 @@ func (b *Batch) Seal(domain string, v value.Value) value.Value {
 // Close makes the batch's pseudonyms known to Resolve, in every process. Show none of them before it has succeeded.
 // It may be called again after more values, and touches no file when nothing is new.
 func (b *Batch) Close() error {
+	if b.cache != nil && len(b.cache.slots) == smallCacheSlots {
+		b.masker.caches.Put(b.cache)
+	}
+	b.cache = nil
 	b.drain()
 	if failure := b.masker.flush(); failure != b.failure {
 		return failure

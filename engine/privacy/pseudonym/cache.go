@@ -6,17 +6,19 @@ import (
 	"sqltoai/engine/value"
 )
 
-// The cache starts small once a result is longer than a page, and grows for a long one.
+// The cache starts small, and grows for a long result.
 const (
-	smallCacheAfter, smallCacheSlots = 512, 1 << 10
+	smallCacheSlots                  = 4 << 10
 	largeCacheAfter, largeCacheSlots = 64 << 10, 64 << 10
 	maxCachedText                    = 64
 )
 
-// cache holds the pseudonyms of the short values that a result repeats. A value gets a slot the second time that it
+// cache holds the pseudonyms of the short values that results repeat. A value gets a slot the second time that it
 // comes, so that a column of unique values neither pushes others out nor pays for being cached.
+// One batch has it at a time.
 type cache struct {
-	lookups int
+	batch   uint64 // counts those that have had it
+	lookups int    // of the present one
 	tags    []tags
 	slots   []cached
 }
@@ -34,18 +36,28 @@ type showing struct {
 type cached struct {
 	showing
 	pseudonym string
+	sighting  sighting
+	// batch is the last one that recorded the sighting. Each does so anew, since the vault forgets.
+	batch uint64
+}
+
+// takeCache returns an earlier batch's cache, if there is one.
+func (m *Masker) takeCache() *cache {
+	c, _ := m.caches.Get().(*cache)
+	if c == nil {
+		c = &cache{tags: make([]tags, smallCacheSlots), slots: make([]cached, smallCacheSlots)}
+	}
+	c.batch, c.lookups = c.batch+1, 0
+	return c
 }
 
 // find returns the slot that holds s, or else one for the caller to fill, or nil.
 func (c *cache) find(s showing) (slot *cached, hit bool) {
-	switch c.lookups++; c.lookups {
-	case smallCacheAfter:
-		c.tags, c.slots = make([]tags, smallCacheSlots), make([]cached, smallCacheSlots)
-	case largeCacheAfter:
+	if c.lookups++; c.lookups == largeCacheAfter {
 		c.tags, c.slots = make([]tags, largeCacheSlots), make([]cached, largeCacheSlots)
 	}
 	text := textOf(s.original)
-	if c.tags == nil || s.original.IsNull() || len(text) > maxCachedText {
+	if s.original.IsNull() || len(text) > maxCachedText {
 		return nil, false
 	}
 	hash := xxhash.Sum64String(text) ^ uint64(s.original.Int())*golden

@@ -23,6 +23,7 @@ type Masker struct {
 	aes                        cipher.Block
 	hashKey, sealKey, guessKey key
 	store                      *store
+	caches                     sync.Pool // of *cache
 
 	// writing is held while sightings are on their way to the store.
 	writing sync.Mutex

@@ -115,7 +115,7 @@ func (v *vault) room(size int) *generation {
 		}
 	}
 	if need := len(g.records) + size; need > cap(g.records) {
-		g.records = append(make([]byte, 0, min(4*need, generationBytes)), g.records...)
+		g.records = append(make([]byte, 0, min(2*need, generationBytes)), g.records...)
 	}
 	return g
 }
