@@ -1,6 +1,7 @@
 package value
 
 import (
+	"bytes"
 	"encoding/hex"
 	"errors"
 	"math"
@@ -56,18 +57,24 @@ func OfBytes(b []byte) Value { return OfSpelling("0x" + strings.ToUpper(hex.Enco
 // OfTime returns the parts of moment that the type has, in ISO 8601 without trailing zeros in the fraction.
 // Only a datetimeoffset gets a zone.
 func OfTime(moment time.Time, t Type) Value {
-	layout := "2006-01-02T15:04:05.9999999"
-	switch t.Base {
-	case Date:
-		layout = time.DateOnly
-	case Time:
-		layout = "15:04:05.9999999"
-	case DateTime:
+	if t.Base == DateTime {
 		moment = moment.Round(time.Millisecond)
-	case DateTimeOffset:
-		layout += "-07:00"
 	}
-	return OfSpelling(moment.Format(layout))
+	if t.Base == DateTimeOffset {
+		return OfSpelling(moment.Format("2006-01-02T15:04:05.9999999-07:00"))
+	}
+	// The library writes RFC 3339 several times faster than any other layout.
+	var buffer [len(time.RFC3339Nano)]byte
+	_, offset := moment.Zone()
+	clock := moment.UTC().Add(time.Duration(offset)*time.Second - time.Duration(moment.Nanosecond()%100))
+	text := bytes.TrimSuffix(clock.AppendFormat(buffer[:0], time.RFC3339Nano), []byte("Z"))
+	switch split := bytes.IndexByte(text, 'T'); t.Base {
+	case Date:
+		text = text[:split]
+	case Time:
+		text = text[split+1:]
+	}
+	return OfSpelling(string(text))
 }
 
 // Form returns how the value is held.

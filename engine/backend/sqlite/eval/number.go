@@ -93,9 +93,28 @@ func fitDecimal(x decimal.Decimal, t value.Type) (Datum, error) {
 
 func spellDecimal(d Datum, scale int) string {
 	if n, ok := units(d, scale); ok && scale <= FloatDigits {
-		return strconv.FormatFloat(float64(n)/math.Pow10(scale), 'f', scale, 64)
+		return spellUnits(n, scale)
 	}
 	return decimalOf(d, scale).StringFixed(int32(scale))
+}
+
+// spellUnits writes n with a point before its last scale digits.
+func spellUnits(n int64, scale int) string {
+	var text [24]byte
+	at := len(text)
+	for rest, place := max(n, -n), 0; rest > 0 || place <= scale; rest, place = rest/10, place+1 {
+		if place == scale && scale > 0 {
+			at--
+			text[at] = '.'
+		}
+		at--
+		text[at] = '0' + byte(rest%10)
+	}
+	if n < 0 {
+		at--
+		text[at] = '-'
+	}
+	return string(text[at:])
 }
 
 func (c *Call) ofFloat(f float64) Datum {
