@@ -8,6 +8,7 @@ import (
 	"errors"
 	"io"
 	"log/slog"
+	"runtime"
 	"strings"
 	"sync"
 	"time"
@@ -80,6 +81,7 @@ func (c *session) read(ctx context.Context, reader *bufio.Reader) error {
 		line, tooLong, err := readLine(reader)
 		if len(line) > 0 {
 			c.dispatch(ctx, newExchange(line, tooLong))
+			runtime.Gosched() // the call starts on this thread, and it is the next read that waits for another to wake
 		}
 		if errors.Is(err, io.EOF) {
 			break
@@ -143,6 +145,7 @@ func (c *session) start(ctx context.Context, x *exchange) bool {
 			select {
 			case c.slots <- struct{}{}:
 				defer func() { <-c.slots }() // held while the reply waits to leave, which bounds memory
+				growStack(0)
 			case <-ctx.Done(): // the handler says that it was cancelled
 			}
 		}
@@ -154,6 +157,15 @@ func (c *session) start(ctx context.Context, x *exchange) bool {
 		c.reply(x, reply)
 	})
 	return true
+}
+
+// growStack gives a goroutine the stack that a query needs, while there is little on it to move.
+// Growing step by step takes a tenth of a short call's time.
+//
+//go:noinline
+func growStack(at int) byte {
+	var frame [24 << 10]byte
+	return frame[at]
 }
 
 func (c *session) answer(ctx context.Context, x *exchange) (reply []byte) {
