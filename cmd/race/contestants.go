@@ -3,10 +3,12 @@ package main
 import (
 	"context"
 	"encoding/json"
+	"errors"
 	"fmt"
 	"os"
 	"path/filepath"
 	"slices"
+	"time"
 
 	"sqltoai/engine/catalog/catalogtest"
 	"sqltoai/engine/trail"
@@ -57,8 +59,9 @@ func (r *race) contestants(db *database) ([]contestant, error) {
 		defaultPeerLane:  fmt.Sprintf(peerSource, db.url),
 	} {
 		folder, err := os.MkdirTemp(r.folder, "lane-")
-		if err == nil {
-			err = os.WriteFile(filepath.Join(folder, "config.toml"), []byte(config), 0o600)
+		if path := filepath.Join(folder, "config.toml"); err == nil {
+			// A file of the last few seconds is read again for each call, in case its rules are being edited.
+			err = errors.Join(os.WriteFile(path, []byte(config), 0o600), os.Chtimes(path, time.Time{}, time.Now().Add(-time.Hour)))
 		}
 		if err != nil {
 			return nil, err
