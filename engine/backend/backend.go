@@ -13,6 +13,7 @@ import (
 // Its errors are coded, and an ended context stops the work on the server too.
 type Backend interface {
 	catalog.Source
+	Tuner
 	// Query runs an approved query so that nothing it does can last, and streams its one result to sink.
 	// When sink returns value.ErrEnough the query is stopped and Query returns nil.
 	Query(ctx context.Context, query *privacy.Approved, sink value.Sink) error

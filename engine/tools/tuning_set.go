@@ -1,5 +1,196 @@
 package tools
 
+import (
+	"context"
+	"encoding/json"
+	"slices"
+	"strings"
+	"time"
+
+	"sqltoai/engine"
+	"sqltoai/engine/tuning"
+	"sqltoai/engine/value"
+)
+
 func tuningSet() []*Tool {
-	return []*Tool{}
+	return []*Tool{explainTool(), measureTool(), compareTool(), benchmarkTool(), suggestIndexesTool(), topQueriesTool()}
+}
+
+// WithTimeout is embedded in the arguments of each tool that may wait for a slow query.
+type WithTimeout struct {
+	TimeoutSeconds int `json:"timeout_seconds" min:"1" max:"86400"`
+}
+
+func (w WithTimeout) timeout() time.Duration { return time.Duration(w.TimeoutSeconds) * time.Second }
+
+// WithRuns is embedded in the arguments of each tool that times queries.
+type WithRuns struct {
+	WarmupRuns    *int `json:"warmup_runs" min:"0" max:"10"`
+	ExecutionRuns int  `json:"execution_runs" min:"1" max:"50"`
+}
+
+func (w WithRuns) runs(ctx context.Context) engine.Runs {
+	return engine.Runs{Warmups: w.WarmupRuns, Timed: w.ExecutionRuns, Progress: progressOf(ctx)}
+}
+
+func progressOf(ctx context.Context) tuning.Progress {
+	return func(done, total float64, message string) { Progress(ctx, done, total, message) }
+}
+
+// WithPair is embedded in the arguments of each tool that takes two queries.
+type WithPair struct {
+	InDatabase
+	QueryA      string          `json:"query_a" required:"true" help:"The baseline."`
+	QueryB      string          `json:"query_b" required:"true" help:"The rewrite."`
+	Parameters  json.RawMessage `json:"parameters" type:"object" help:"For both."`
+	ParametersA json.RawMessage `json:"parameters_a" type:"object"`
+	ParametersB json.RawMessage `json:"parameters_b" type:"object"`
+	MaxDiffRows *int            `json:"max_diff_rows" min:"0" max:"100"`
+	WithTimeout
+}
+
+func (w WithPair) request() (request engine.PairRequest, err error) {
+	request = engine.PairRequest{Database: w.Database, A: w.QueryA, B: w.QueryB, SampleRows: w.MaxDiffRows, Timeout: w.timeout()}
+	shared, err := readParameters("parameters", w.Parameters)
+	if err == nil {
+		request.ParametersA, err = overriding(shared, "parameters_a", w.ParametersA)
+	}
+	if err == nil {
+		request.ParametersB, err = overriding(shared, "parameters_b", w.ParametersB)
+	}
+	return request, err
+}
+
+// overriding returns one side's own parameters, and the shared ones that have other names.
+func overriding(shared []value.Parameter, argument string, raw json.RawMessage) ([]value.Parameter, error) {
+	all, err := readParameters(argument, raw)
+	own := all
+	for _, p := range shared {
+		if !slices.ContainsFunc(own, func(o value.Parameter) bool { return strings.EqualFold(o.Name, p.Name) }) {
+			all = append(all, p)
+		}
+	}
+	return all, err
+}
+
+func explainTool() *Tool {
+	return define(Spec{
+		Name: "sql_explain_query", Set: TuningSet,
+		Description: "Give a query's estimated plan and what is wrong with it. Runs nothing.",
+	}, func(ctx context.Context, e *engine.Engine, args WithSQL) (Reply, error) {
+		request, err := args.request()
+		if err != nil {
+			return Reply{}, err
+		}
+		explanation, report, err := e.Explain(ctx, request)
+		if err != nil {
+			return Reply{}, err
+		}
+		return explanationReply(ctx, explanation, report), nil
+	})
+}
+
+func measureTool() *Tool {
+	type arguments struct {
+		WithSQL
+		WithRuns
+		IncludePlanAnalysis *bool `json:"include_plan_analysis" help:"Default true."`
+		WithTimeout
+	}
+	return define(Spec{
+		Name: "sql_measure_performance", Set: TuningSet,
+		Description: "Run a query several times. Gives median CPU, time and reads, and the findings of its actual plan; no rows.",
+	}, func(ctx context.Context, e *engine.Engine, args arguments) (Reply, error) {
+		request, err := args.request()
+		if err != nil {
+			return Reply{}, err
+		}
+		runs := args.runs(ctx)
+		request.Timeout, runs.NoPlan = args.timeout(), args.IncludePlanAnalysis != nil && !*args.IncludePlanAnalysis
+		measurement, report, err := e.Measure(ctx, request, runs)
+		if err != nil {
+			return Reply{}, err
+		}
+		return fittedJSON(ctx, reportReply(report), measurement, measurementLists(measurement)), nil
+	})
+}
+
+func compareTool() *Tool {
+	return define(Spec{
+		Name: "sql_compare_queries", Set: TuningSet,
+		Description: "Check that two queries return exactly the same rows, in any order. Shows some that differ.",
+	}, func(ctx context.Context, e *engine.Engine, args WithPair) (Reply, error) {
+		request, err := args.request()
+		if err != nil {
+			return Reply{}, err
+		}
+		comparison, report, err := e.Compare(ctx, request, progressOf(ctx))
+		if err != nil {
+			return Reply{}, err
+		}
+		return fittedJSON(ctx, reportReply(report), comparison, comparisonLists(comparison)), nil
+	})
+}
+
+func benchmarkTool() *Tool {
+	type arguments struct {
+		WithPair
+		WithRuns
+	}
+	return define(Spec{
+		Name: "sql_benchmark_optimization", Set: TuningSet,
+		Description: "Judge a rewrite in one call: are the rows the same, is it really faster, and what changed in the plan?",
+	}, func(ctx context.Context, e *engine.Engine, args arguments) (Reply, error) {
+		request, err := args.request()
+		if err != nil {
+			return Reply{}, err
+		}
+		b, report, err := e.Benchmark(ctx, request, args.runs(ctx))
+		if err != nil {
+			return Reply{}, err
+		}
+		lists := slices.Concat(measurementLists(b.A), measurementLists(b.B), comparisonLists(b.Comparison), []cuttable{listOf(&b.Removed), listOf(&b.Added)})
+		return fittedJSON(ctx, reportReply(report), b, lists), nil
+	})
+}
+
+func suggestIndexesTool() *Tool {
+	type arguments struct {
+		InDatabase
+		TableName string  `json:"table_name"`
+		MinScore  float64 `json:"min_score" min:"0"`
+		Top       int     `json:"top" min:"1" max:"100"`
+	}
+	return define(Spec{
+		Name: "sql_suggest_indexes", Set: TuningSet,
+		Description: "List the indexes that the server has missed most, with their DDL.",
+	}, func(ctx context.Context, e *engine.Engine, args arguments) (Reply, error) {
+		advice, err := e.SuggestIndexes(ctx, args.Database, engine.IndexRequest{Table: args.TableName, MinScore: args.MinScore, Top: args.Top})
+		if err != nil {
+			return Reply{}, err
+		}
+		return fitted(ctx, Reply{}, func() string { return adviceText(advice) }, []cuttable{listOf(&advice.Suggestions)}), nil
+	})
+}
+
+func topQueriesTool() *Tool {
+	type arguments struct {
+		InDatabase
+		ObjectName          string `json:"object_name" help:"Only this procedure's."`
+		OrderBy             string `json:"order_by" enum:"cpu,duration,reads,executions"`
+		Top                 int    `json:"top" min:"1" max:"100"`
+		IncludePlanAnalysis bool   `json:"include_plan_analysis"`
+	}
+	return define(Spec{
+		Name: "sql_top_queries", Set: TuningSet,
+		Description: "Find what is slow: the costliest statements that have run, without their literals.",
+	}, func(ctx context.Context, e *engine.Engine, args arguments) (Reply, error) {
+		workload, err := e.TopQueries(ctx, args.Database, tuning.WorkloadRequest{
+			Object: args.ObjectName, Order: tuning.Order(args.OrderBy), Top: args.Top, Plans: args.IncludePlanAnalysis,
+		})
+		if err != nil {
+			return Reply{}, err
+		}
+		return fittedJSON(ctx, Reply{}, &workload, workloadLists(&workload)), nil
+	})
 }

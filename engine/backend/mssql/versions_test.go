@@ -20,7 +20,7 @@ const columnsByVersion = "../../../../shared/data/catalog-columns-by-version.jso
 var supportedVersions = []string{"2016", "2017", "2019", "2022", "2025", "azure"}
 
 // sameColumnsAs names, for a view that the data lacks, one with the same documented columns.
-var sameColumnsAs = map[string]string{"sys.all_parameters": "sys.parameters"}
+var sameColumnsAs = map[string]string{"sys.all_parameters": "sys.parameters", "sys.dm_exec_text_query_plan": "sys.dm_exec_query_plan"}
 
 var (
 	quotedText      = regexp.MustCompile(`'[^']*'`)

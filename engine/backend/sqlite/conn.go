@@ -26,6 +26,7 @@ type conn struct {
 	file      os.FileInfo
 	functions map[string]bool
 	indexes   map[string]*index // that the running statement seeks in, by table and column
+	compared  *bothResults      // the rows of the running comparison
 	failure   error             // the first that one of our functions had; SQLite keeps only its text
 	broken    bool
 }

@@ -1,0 +1,233 @@
+package mssql
+
+import (
+	"cmp"
+	"slices"
+	"strconv"
+	"strings"
+
+	"sqltoai/engine/fault"
+	"sqltoai/engine/privacy"
+	"sqltoai/engine/tsql"
+	"sqltoai/engine/tuning"
+	"sqltoai/engine/value"
+)
+
+// rewriter returns parts of a script's text with some spans replaced.
+type rewriter struct {
+	*tsql.Script
+	edits []edit
+}
+
+type edit struct {
+	tsql.Span
+	text string
+}
+
+func (r *rewriter) replace(start, end int, text string) {
+	r.edits = append(r.edits, edit{tsql.Span{Start: start, End: end}, text})
+}
+
+// part ends in a line break, which closes a comment. Of edits that overlap, the first counts.
+func (r *rewriter) part(start, end int) string {
+	slices.SortStableFunc(r.edits, func(a, b edit) int { return cmp.Compare(a.Start, b.Start) })
+	var out strings.Builder
+	for _, e := range r.edits {
+		if e.Start >= start && e.End <= end {
+			out.WriteString(r.Text[start:e.Start] + e.text)
+			start = e.End
+		}
+	}
+	return out.String() + r.Text[start:end] + "\n"
+}
+
+// rowsEnd returns where a query's body, ORDER BY and OFFSET end.
+func rowsEnd(q *tsql.Query) int {
+	if q.For != nil {
+		return q.For.Start
+	}
+	return hintsStart(q)
+}
+
+func hintsStart(q *tsql.Query) int {
+	if len(q.Options) > 0 {
+		return q.OptionsSpan.Start
+	}
+	return q.End
+}
+
+func isDocument(q *tsql.Query) bool { return q.For != nil && q.For.Kind != "BROWSE" }
+
+// withoutRows returns a script whose result has the same columns and no row. The server still checks all of it.
+func withoutRows(script *tsql.Script) string {
+	r := &rewriter{Script: script}
+	if q := script.Query; q.For != nil && !isDocument(q) {
+		r.replace(q.For.Start, q.For.End, "") // it adds hidden columns
+	}
+	r.topZero(script.Query)
+	return r.part(0, len(script.Text))
+}
+
+func (r *rewriter) topZero(body tsql.Body) {
+	switch body := body.(type) {
+	case *tsql.SetOperation:
+		r.topZero(body.Left)
+		r.topZero(body.Right)
+	case *tsql.Query:
+		if body.Offset != nil { // which cannot stand beside TOP
+			r.replace(body.OrderBySpan.End, rowsEnd(body), " ")
+		}
+		r.topZero(body.Body)
+	case *tsql.Select:
+		if body.Top != nil {
+			r.replace(body.Top.Start, body.Top.End, " TOP (0) ")
+		} else {
+			r.replace(body.Items[0].Start, body.Items[0].Start, " TOP (0) ")
+		}
+	}
+}
+
+// side is one of two queries that become parts of one statement. Its variables and CTEs get a suffix, so that
+// neither query can see the other's. They keep their spelling, so that the server's collation still tells them apart.
+type side struct {
+	rewriter
+	query   *privacy.Approved
+	columns []value.Column
+	suffix  string
+}
+
+func newSide(query *privacy.Approved, columns []value.Column, suffix string) *side {
+	s := &side{rewriter: rewriter{Script: query.Script()}, query: query, columns: columns, suffix: suffix}
+	for _, token := range tsql.Tokens(s.Text) {
+		if token.Kind == tsql.VariableToken && !strings.HasPrefix(token.Text, "@@") {
+			s.replace(token.Start, token.End, token.Text+suffix)
+		}
+	}
+	s.renameCTEs()
+	return s
+}
+
+func (s *side) renameCTEs() {
+	key := func(name string) string { return strings.ToUpper(strings.TrimRight(name, " ")) }
+	renamed := func(name string) string { return tsql.Quote(strings.TrimRight(name, " ") + s.suffix) }
+	starts := map[string]int{}
+	for _, cte := range slices.Backward(s.Query.With) {
+		starts[key(cte.Name)] = cte.Start
+		s.replace(cte.NameSpan.Start, cte.NameSpan.End, renamed(cte.Name))
+	}
+	tsql.Walk(s.Query, func(node tsql.Node) bool {
+		table, ok := node.(*tsql.Table)
+		if !ok || table.Variable || table.Name.Schema != "" || table.Name.Database != "" {
+			return true
+		}
+		name := table.Name
+		if start, isCTE := starts[key(name.Object)]; isCTE && name.Start > start {
+			text := renamed(name.Object)
+			if table.Alias.Name == "" {
+				text += " AS " + tsql.Quote(name.Object)
+			}
+			s.replace(name.Start, name.End, text)
+		}
+		return true
+	})
+}
+
+func (s *side) parameters() []value.Parameter {
+	parameters := slices.Clone(s.query.Parameters())
+	for i := range parameters {
+		parameters[i].Name += s.suffix
+	}
+	return parameters
+}
+
+func (s *side) prelude() string {
+	if len(s.Prelude) == 0 {
+		return ""
+	}
+	return s.part(0, s.Query.Start) + ";"
+}
+
+// name is that of the CTE that holds the side's rows, in the columns c1, c2, ...
+func (s *side) name() string { return s.suffix[1:] }
+
+// ctes returns the side's own CTEs, and then the one with its rows.
+func (s *side) ctes() ([]string, error) {
+	q := s.Query
+	var ctes []string
+	start := max(q.Start, q.Namespaces.End)
+	for _, cte := range q.With {
+		ctes, start = append(ctes, s.part(cte.Start, cte.End)), cte.End
+	}
+	named := func(name, sql string) string {
+		return name + " (" + numbered("c", len(s.columns)) + ") AS (" + sql + ")"
+	}
+	body, isSelect := q.Body.(*tsql.Select)
+	var sql string
+	switch {
+	case isDocument(q): // as a subquery it is NULL where it would have no row
+		sql = "SELECT d.x FROM (SELECT (" + s.part(start, hintsStart(q)) + ")) d (x) WHERE d.x IS NOT NULL"
+	case len(q.OrderBy) == 0, isSelect && (body.Top != nil || q.Offset != nil):
+		sql = s.part(start, rowsEnd(q))
+	case q.Offset == nil: // an order that picks no rows is not allowed in a CTE
+		sql = s.part(start, q.OrderBySpan.Start)
+	default: // in a CTE, the order would belong to the last branch alone
+		order, err := s.orderByColumns()
+		if err != nil {
+			return nil, err
+		}
+		all := s.name() + "_all"
+		ctes = append(ctes, named(all, s.part(start, q.OrderBySpan.Start)))
+		sql = "SELECT * FROM " + all + " ORDER BY " + order + " " + s.part(q.OrderBySpan.End, rowsEnd(q))
+	}
+	return append(ctes, named(s.name(), sql)), nil
+}
+
+func (s *side) orderByColumns() (string, error) {
+	keys := make([]string, len(s.Query.OrderBy))
+	for i, item := range s.Query.OrderBy {
+		column, ok := tuning.SortColumn(s.Script, item, s.columns)
+		if !ok {
+			return "", fault.New(fault.Unsupported, "The queries cannot be compared as they are. In the ORDER BY of a set operation with OFFSET, name each column by its position.")
+		}
+		if keys[i] = "c" + strconv.Itoa(column+1); item.Descending {
+			keys[i] += " DESC"
+		}
+	}
+	return strings.Join(keys, ", "), nil
+}
+
+// maxRecursion returns how deep the side's CTEs may recurse.
+func (s *side) maxRecursion() int {
+	const byDefault = 100
+	for _, hint := range s.Query.Options {
+		if levels, err := strconv.Atoi(strings.Join(hint.Args, "")); hint.Name == "MAXRECURSION" && err == nil {
+			return cmp.Or(levels, endlessRecursion)
+		}
+	}
+	return byDefault
+}
+
+// endlessRecursion is one more than the most that MAXRECURSION takes. It is written as 0.
+const endlessRecursion = 32768
+
+func (s *side) namespaces() string { return s.Text[s.Query.Namespaces.Start:s.Query.Namespaces.End] }
+
+// usesXML reports whether namespaces could change what the side returns.
+func (s *side) usesXML() bool {
+	tokens := tsql.Tokens(s.Text)
+	for i, token := range tokens {
+		if token.Is("XML") || i > 0 && tokens[i-1].Is(".") && slices.Contains([]string{"value", "query", "exist", "nodes"}, token.Value()) {
+			return true
+		}
+	}
+	return false
+}
+
+// numbered returns "c1, c2, ..." for the prefix c.
+func numbered(prefix string, count int) string {
+	names := make([]string, count)
+	for i := range names {
+		names[i] = prefix + strconv.Itoa(i+1)
+	}
+	return strings.Join(names, ", ")
+}

@@ -1,0 +1,44 @@
+package mssql
+
+import (
+	"context"
+	"time"
+
+	"sqltoai/engine/privacy"
+	"sqltoai/engine/tuning"
+	"sqltoai/engine/value"
+)
+
+// Timing implements tuning.Meter.
+func (b *Backend) Timing(ctx context.Context, work func(tuning.Timer) error) error {
+	return b.pool.pin(ctx, request{sql: "SET STATISTICS IO ON;SET STATISTICS TIME ON"}, func(c *conn) error { return work(c.time) })
+}
+
+func (c *conn) time(ctx context.Context, query *privacy.Approved) (tuning.Run, error) {
+	var counter rowCounter
+	began := time.Now()
+	err := c.send(ctx, rolledBack(query), listener{sink: &counter, message: counter.statistics.Add})
+	run := counter.statistics.Run()
+	run.Rows, run.Wall = counter.rows, time.Since(began).Seconds()*1000
+	return run, err
+}
+
+// rolledBack returns the request that runs a query as written, so that nothing it does can last.
+func rolledBack(query *privacy.Approved) request {
+	return request{sql: beginRead + query.Script().Text + endRead, parameters: query.Parameters(), sensitive: query.Sensitive()}
+}
+
+type rowCounter struct {
+	statistics tuning.Statistics
+	rows       int64
+}
+
+func (r *rowCounter) Begin([]value.Column) error {
+	r.statistics.Answered()
+	return nil
+}
+
+func (r *rowCounter) Row([]value.Value) error {
+	r.rows++
+	return nil
+}

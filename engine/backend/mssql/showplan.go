@@ -1,0 +1,109 @@
+package mssql
+
+import (
+	"context"
+	"slices"
+	"strings"
+
+	"sqltoai/engine/plan"
+	"sqltoai/engine/privacy"
+	"sqltoai/engine/tuning"
+	"sqltoai/engine/value"
+)
+
+// showplanColumn names the one column of a result set that holds a plan, in every version and language.
+const showplanColumn = "Microsoft SQL Server 2005 XML Showplan"
+
+const noPlans = "This server gives no plans."
+
+// Plan implements backend.Tuner.
+func (b *Backend) Plan(ctx context.Context, query *privacy.Approved, actual bool) (tuning.Explanation, error) {
+	option, capture := "SET SHOWPLAN_XML ON", estimatedPlan
+	if actual {
+		option, capture = "SET STATISTICS XML ON", actualPlan
+	}
+	var explanation tuning.Explanation
+	err := b.pool.pin(ctx, request{sql: option}, func(c *conn) (err error) {
+		explanation, err = capture(ctx, c, query)
+		return err
+	})
+	if slices.Contains(errorNumbers(err), errDatabaseDenied) {
+		return tuning.Explanation{Denied: true, Note: "The login may not see plans. The owner can allow it, in each database that the query reads: " +
+			b.login(ctx).grantInDatabase("SHOWPLAN")}, nil
+	}
+	return explanation, err
+}
+
+func actualPlan(ctx context.Context, c *conn, query *privacy.Approved) (tuning.Explanation, error) {
+	var sets planSink
+	if err := c.send(ctx, rolledBack(query), listener{sink: &sets}); err != nil {
+		return tuning.Explanation{}, err
+	}
+	if sets.others == 0 { // so the query's own rows, which are not masked here, are among what we took for plans
+		return tuning.Explanation{Note: "The query's column has the name of a plan's. Give it another."}, nil
+	}
+	return readPlans(sets.documents), nil
+}
+
+// estimatedPlan declares the parameters without their values: the server gives no plan for a call of sp_executesql.
+func estimatedPlan(ctx context.Context, c *conn, query *privacy.Approved) (tuning.Explanation, error) {
+	var probe, sets planSink
+	// A server that accepts the option and ignores it would run the query.
+	if err := c.send(ctx, request{sql: "SELECT 1"}, listener{sink: &probe}); err != nil || len(probe.documents) == 0 {
+		return tuning.Explanation{Note: noPlans}, err
+	}
+	var declarations strings.Builder
+	for _, p := range query.Parameters() {
+		if !isParameterName(p.Name) {
+			continue // the server says that it is not declared
+		}
+		if p.Type.Base == value.Unknown {
+			p.Type = value.TextParameter("", "").Type
+		}
+		declarations.WriteString("DECLARE @" + p.Name + " " + p.Type.String() + ";")
+	}
+	compile := request{sql: declarations.String() + query.Script().Text, sensitive: query.Sensitive()}
+	if err := c.send(ctx, compile, listener{sink: &sets}); err != nil {
+		return tuning.Explanation{}, err
+	}
+	explanation := readPlans(sets.documents)
+	if explanation.Plan != nil && declarations.Len() > 0 {
+		explanation.Note = "The estimates are for any value of the parameters. sql_measure_performance gives the plan for these values."
+		if len(query.Script().Prelude) == 0 {
+			explanation.Plan.Warnings = slices.DeleteFunc(explanation.Plan.Warnings, func(w plan.Warning) bool { return w.Type == plan.LocalVariable })
+		}
+	}
+	return explanation, nil
+}
+
+func readPlans(documents []string) tuning.Explanation {
+	if len(documents) == 0 {
+		return tuning.Explanation{Note: noPlans}
+	}
+	report, err := plan.Read(documents...)
+	if err != nil { // whose text might quote the plan
+		return tuning.Explanation{Note: "The server's plan could not be read: it is cut short, too large or of an unknown form."}
+	}
+	return tuning.Explanation{Plan: report}
+}
+
+// planSink keeps the plans of a reply, and drops all other rows.
+type planSink struct {
+	documents []string
+	others    int // result sets
+	awaited   bool
+}
+
+func (s *planSink) Begin(columns []value.Column) error {
+	if s.awaited = len(columns) == 1 && columns[0].Name == showplanColumn; !s.awaited {
+		s.others++
+	}
+	return nil
+}
+
+func (s *planSink) Row(row []value.Value) error {
+	if s.awaited {
+		s.documents, s.awaited = append(s.documents, row[0].String()), false
+	}
+	return nil
+}

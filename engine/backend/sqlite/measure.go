@@ -1,0 +1,95 @@
+package sqlite
+
+import (
+	"context"
+	"runtime"
+	"time"
+
+	"github.com/ncruces/go-sqlite3"
+
+	"sqltoai/engine/backend/sqlite/translate"
+	"sqltoai/engine/fault"
+	"sqltoai/engine/privacy"
+	"sqltoai/engine/tuning"
+	"sqltoai/engine/value"
+)
+
+// Timing implements tuning.Meter. It holds no connection: the one that was used last is the next to be lent.
+func (b *Backend) Timing(_ context.Context, work func(tuning.Timer) error) error { return work(b.time) }
+
+func (b *Backend) time(ctx context.Context, query *privacy.Approved) (run tuning.Run, err error) {
+	program, err := translate.Query(query.Bound(), query.Parameters(), b.name)
+	if err != nil {
+		return run, err
+	}
+	err = b.use(ctx, query.Sensitive(), func(c *conn) (err error) {
+		run, err = c.time(program)
+		return err
+	})
+	return run, err
+}
+
+func (c *conn) time(program *translate.Program) (tuning.Run, error) {
+	runtime.LockOSThread() // for its CPU clock
+	defer runtime.UnlockOSThread()
+	c.takePages()
+	began, cpuBefore := time.Now(), threadTime()
+	stmt, err := c.start(program)
+	if err != nil {
+		return tuning.Run{}, err
+	}
+	defer stmt.Close()
+	var rows rowCounter
+	err = stream(stmt, program.Columns, &rows)
+	count := func(counter sqlite3.StmtStatus) int64 { return int64(uint32(stmt.Status(counter, false))) }
+	elapsed, cpu := time.Since(began).Seconds()*1000, (threadTime()-cpuBefore).Seconds()*1000
+	run := tuning.Run{
+		Rows: int64(rows), Wall: elapsed, Elapsed: &elapsed, Reads: c.takePages(),
+		Counters: &tuning.Counters{
+			Steps: count(sqlite3.STMTSTATUS_VM_STEP), ScannedRows: count(sqlite3.STMTSTATUS_FULLSCAN_STEP),
+			Sorts: count(sqlite3.STMTSTATUS_SORT), AutoIndexRows: count(sqlite3.STMTSTATUS_AUTOINDEX),
+		},
+	}
+	if hasThreadTime {
+		run.CPU = &cpu
+	}
+	return run, err
+}
+
+// takePages returns the pages that were asked for since the last call. Those that SQLite did not have are physical reads.
+func (c *conn) takePages() *tuning.Reads {
+	hits, _, hitsErr := c.Status(sqlite3.DBSTATUS_CACHE_HIT, true)
+	misses, _, missesErr := c.Status(sqlite3.DBSTATUS_CACHE_MISS, true)
+	if hitsErr != nil || missesErr != nil {
+		return nil
+	}
+	return &tuning.Reads{Logical: hits + misses, Physical: misses}
+}
+
+type rowCounter int64
+
+func (*rowCounter) Begin([]value.Column) error { return nil }
+
+func (r *rowCounter) Row([]value.Value) error {
+	*r++
+	return nil
+}
+
+// MissingIndexes implements backend.Tuner.
+func (b *Backend) MissingIndexes(ctx context.Context) (tuning.IndexAdvice, error) {
+	all, err := b.LoadAll(ctx)
+	if err != nil {
+		return tuning.IndexAdvice{}, err
+	}
+	advice := tuning.IndexAdvice{
+		Note:        "SQLite keeps no record of missing indexes. These are the foreign keys that have no index, scored by the rows of their table.",
+		Suggestions: tuning.UnindexedKeys(all.Objects),
+	}
+	return advice, nil
+}
+
+// Workload implements backend.Tuner.
+func (b *Backend) Workload(context.Context, tuning.WorkloadRequest) (tuning.Workload, error) {
+	return tuning.Workload{}, fault.New(fault.Unsupported, "SQLite keeps no record of past queries. "+
+		"Time one with sql_measure_performance, or see the slow queries in sqltoai's own log.")
+}

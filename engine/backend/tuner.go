@@ -1,0 +1,24 @@
+package backend
+
+import (
+	"context"
+
+	"sqltoai/engine/privacy"
+	"sqltoai/engine/tuning"
+	"sqltoai/engine/value"
+)
+
+// Tuner is the part of a Backend that says what queries cost. Nothing that it runs can last.
+type Tuner interface {
+	tuning.Meter
+	// Plan returns a query's plan, or why there is none. Only for an actual plan may it run the query.
+	Plan(ctx context.Context, query *privacy.Approved, actual bool) (tuning.Explanation, error)
+	// Columns returns the columns of a query's result, without computing its rows.
+	Columns(ctx context.Context, query *privacy.Approved) ([]value.Column, error)
+	// Compare matches the rows of two queries where they are stored. A pair that it cannot compare is Unsupported.
+	Compare(ctx context.Context, pair tuning.Pair) (tuning.Difference, error)
+	// MissingIndexes returns all suggestions, in any order.
+	MissingIndexes(ctx context.Context) (tuning.IndexAdvice, error)
+	// Workload returns the costliest statements. The request's Object is quoted, and has its schema.
+	Workload(ctx context.Context, request tuning.WorkloadRequest) (tuning.Workload, error)
+}

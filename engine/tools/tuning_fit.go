@@ -1,0 +1,101 @@
+package tools
+
+import (
+	"context"
+
+	"sqltoai/engine/result"
+	"sqltoai/engine/tuning"
+)
+
+// cuttable is a part of a reply that can be made shorter.
+type cuttable struct {
+	size func() int // what it takes in bytes, or 0 when no more can go
+	cut  func()
+}
+
+// listOf is a list with its most important items first. It loses its last quarter.
+func listOf[T any](list *[]T) cuttable {
+	return cuttable{
+		size: func() int { return min(len(*list), 1) * len(result.Marshal(*list)) },
+		cut:  func() { *list = (*list)[:len(*list)*3/4] },
+	}
+}
+
+// samplesOf loses the ends of long values before it loses rows.
+func samplesOf(rows *tuning.Rows) cuttable {
+	shortened := false
+	return cuttable{
+		size: func() int { return min(len(rows.Rows), 1) * len(result.Marshal(rows)) },
+		cut: func() {
+			if shortened {
+				listOf(&rows.Rows).cut()
+				return
+			}
+			for _, row := range rows.Rows {
+				for i := range row {
+					row[i] = result.Shorten(row[i])
+				}
+			}
+			shortened = true
+		},
+	}
+}
+
+func measurementLists(m *tuning.Measurement) []cuttable {
+	return []cuttable{listOf(&m.Warnings), listOf(&m.Tables)}
+}
+
+func comparisonLists(c *tuning.Comparison) []cuttable {
+	if c == nil {
+		return nil
+	}
+	return []cuttable{samplesOf(&c.OnlyInA), samplesOf(&c.OnlyInB), listOf(&c.SchemaDifferences)}
+}
+
+// workloadLists shortens texts and findings before it drops statements.
+func workloadLists(w *tuning.Workload) []cuttable {
+	const shortText = 500
+	statements := listOf(&w.Statements)
+	drop, textBytes, findings := statements.cut, 4*shortText, 8
+	statements.cut = func() {
+		if textBytes < shortText {
+			drop()
+			return
+		}
+		for i := range w.Statements {
+			s := &w.Statements[i]
+			s.Text, s.Warnings = clip(s.Text, textBytes), s.Warnings[:min(len(s.Warnings), findings)]
+		}
+		textBytes, findings = textBytes/2, findings/2
+	}
+	return []cuttable{statements}
+}
+
+func fittedJSON(ctx context.Context, reply Reply, data any, parts []cuttable) Reply {
+	return fitted(ctx, reply, func() string { return result.Marshal(data) }, parts)
+}
+
+// fitted gives a reply its data, and cuts the largest part until that fits the inline size.
+func fitted(ctx context.Context, reply Reply, render func() string, parts []cuttable) Reply {
+	const notice = "Long lists and values are cut to fit max_inline_bytes. Counts and verdicts are of the whole."
+	room, data := reply.room(ctx, len(notice)+1), render()
+	if room > 0 && len(data) > room {
+		reply.Notices = append(reply.Notices, notice)
+	}
+	for room > 0 && len(data) > room {
+		var largest cuttable
+		most := 0
+		for _, part := range parts {
+			if size := part.size(); size > most {
+				largest, most = part, size
+			}
+		}
+		if most == 0 {
+			break
+		}
+		largest.cut()
+		data = render()
+	}
+	reply.Data = data
+	return reply
+}
