@@ -114,7 +114,7 @@ func (db *database) matches(ctx context.Context, name tsql.Name) (*catalog.Schem
 			return &whole.Schema, matches, nil
 		}
 	}
-	schema, err := db.cache.Named(ctx, name.Object)
+	schema, err := db.cache.NamedInAnyCase(ctx, name.Object)
 	if err != nil {
 		return nil, nil, err
 	}
@@ -215,9 +215,18 @@ func gapNotices(schema *catalog.Schema, parts ...catalog.Part) (notices []string
 
 // hiddenObjects warns that a list may be short: SQL Server lists only the objects that a login has some right to.
 func hiddenObjects(schema *catalog.Schema) []string {
+	return withGrant(schema, catalog.Unseen, "Objects on which the login has no permission are not seen.")
+}
+
+// hiddenLabels warns that a column may be in clear although it is labelled sensitive.
+func hiddenLabels(schema *catalog.Schema) []string {
+	return withGrant(schema, catalog.Labels, "The login may not read sensitivity labels, so a label alone masks no column.")
+}
+
+func withGrant(schema *catalog.Schema, part catalog.Part, warning string) []string {
 	for _, gap := range schema.Gaps {
-		if gap.Part == catalog.Unseen {
-			return []string{"Objects on which the login has no permission are not seen. This would show them: " + gap.Grant}
+		if gap.Part == part && gap.Grant != "" {
+			return []string{warning + " This would show them: " + gap.Grant}
 		}
 	}
 	return nil

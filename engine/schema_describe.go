@@ -5,9 +5,12 @@ import (
 	"slices"
 	"strings"
 
+	"sqltoai/engine/bind"
 	"sqltoai/engine/catalog"
+	"sqltoai/engine/config"
 	"sqltoai/engine/fault"
 	"sqltoai/engine/privacy"
+	"sqltoai/engine/value"
 )
 
 // Details is an object with what is known about it beyond the catalog.
@@ -33,10 +36,33 @@ func (e *Engine) Describe(ctx context.Context, database, name string) (*Details,
 	if len(d.Columns) == 0 {
 		return d, nil
 	}
+	if found.db.Level <= config.Anonymized {
+		d.Notices = append(d.Notices, hiddenLabels(found.schema)...)
+	}
+	d.Object = e.withComputedTypes(ctx, found, d.Object)
 	if d.Treatments, err = e.Treatments(ctx, found.db.Name, found.object); err != nil {
 		d.Notices = append(d.Notices, "Which columns are masked is not known: "+fault.From(err).Message)
 	}
 	return d, ctx.Err()
+}
+
+// withComputedTypes gives a SQLite view's expressions, for which the file declares no type, the types that a query would.
+func (e *Engine) withComputedTypes(ctx context.Context, found located, described *catalog.Object) *catalog.Object {
+	if found.db.File == "" || described.Kind != catalog.View {
+		return described
+	}
+	_, source, err := bind.Object(found.db.Name, found.object, e.resolver(ctx, found.db))
+	if err != nil {
+		return described
+	}
+	typed := *described
+	typed.Columns = slices.Clone(described.Columns)
+	for i := range typed.Columns {
+		if computed := source.Columns[i].Type; computed.Base != value.Unknown {
+			typed.Columns[i].Type = computed
+		}
+	}
+	return &typed
 }
 
 // gaps returns the notices about those of the parts that this object lacks.

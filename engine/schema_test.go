@@ -38,3 +38,11 @@ func TestWhatTheLoginCannotSeeIsReportedWithItsGrant(t *testing.T) {
 		t.Errorf("%q", got)
 	}
 }
+
+func TestHiddenLabelsAreReportedWhereTheServerHasThem(t *testing.T) {
+	for grant, want := range map[string]int{"GRANT VIEW ANY SENSITIVITY CLASSIFICATION TO reader;": 1, "": 0} {
+		if got := hiddenLabels(&catalog.Schema{Gaps: []catalog.Gap{{Part: catalog.Labels, Grant: grant}}}); len(got) != want {
+			t.Errorf("%q: %q", grant, got)
+		}
+	}
+}

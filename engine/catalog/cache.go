@@ -3,6 +3,7 @@ package catalog
 import (
 	"bytes"
 	"context"
+	"slices"
 	"strings"
 	"sync"
 	"time"
@@ -57,9 +58,23 @@ func NewCache(source Source, ttl time.Duration) *Cache {
 	return &Cache{source: source, ttl: ttl, lifetime: lifetime, stop: stop, named: map[string]*load[*Schema]{}}
 }
 
-// Named returns the objects of every schema that have this bare name, ignoring case; there may be none.
+// Named returns the objects of every schema that a query may mean by this bare name; there may be none.
 // What it returns is never older than the ttl, and it never waits for the whole catalog.
 func (c *Cache) Named(ctx context.Context, name string) (*Schema, error) {
+	found, err := c.NamedInAnyCase(ctx, name)
+	if err != nil || !found.CaseSensitive {
+		return found, err
+	}
+	// Otherwise sales.orders could be checked where the server reads dbo.Orders.
+	exact := *found
+	exact.Objects = slices.DeleteFunc(slices.Clone(found.Objects), func(o *Object) bool {
+		return strings.TrimRight(o.Name, " ") != strings.TrimRight(name, " ")
+	})
+	return &exact, nil
+}
+
+// NamedInAnyCase is Named for a person, who need not mind case even where the database does.
+func (c *Cache) NamedInAnyCase(ctx context.Context, name string) (*Schema, error) {
 	var buffer [foldBufferSize]byte
 	key := appendFolded(buffer[:0], name)
 

@@ -16,11 +16,11 @@ const ttl = time.Minute
 // slowSource takes a second for a name and ten for everything. Row counts tell which version was read.
 type slowSource struct {
 	version, namedLoads, fullLoads atomic.Int64
-	down                           atomic.Bool
+	down, caseSensitive            atomic.Bool
 }
 
 func (s *slowSource) read(ctx context.Context, delay time.Duration, keep func(*Object) bool) (*Schema, error) {
-	schema := &Schema{DefaultSchema: "dbo"}
+	schema := &Schema{DefaultSchema: "dbo", CaseSensitive: s.caseSensitive.Load()}
 	for _, o := range []*Object{
 		{Schema: "sales", Name: "Orders"}, {Schema: "dbo", Name: "ORDERS"},
 		{Schema: "dbo", Name: "Messages"}, {Schema: "sys", Name: "messages", System: true},
@@ -187,6 +187,21 @@ func TestPrefetchWaitsForSeveralNamesAndDoesNotInsist(t *testing.T) {
 			if got := source.fullLoads.Load(); got != want {
 				t.Errorf("%d whole loads after %d names", got, i+1)
 			}
+		}
+	})
+}
+
+func TestAQueryMindsCaseWhereTheDatabaseDoes(t *testing.T) {
+	withCache(t, func(t *testing.T, source *slowSource, c *Cache) {
+		source.caseSensitive.Store(true)
+		for range 2 {
+			if found := named(t, c, "ORDERS"); len(found) != 1 || found[0].Schema != "dbo" || len(named(t, c, "orders")) != 0 {
+				t.Errorf("%v", found)
+			}
+			if found, err := c.NamedInAnyCase(t.Context(), "orders"); err != nil || len(found.Objects) != 2 {
+				t.Errorf("%v, %v", found, err)
+			}
+			all(t, c)
 		}
 	})
 }

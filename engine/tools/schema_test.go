@@ -200,3 +200,10 @@ func TestPromptsCarryTheirArguments(t *testing.T) {
 		t.Error(text)
 	}
 }
+
+func TestAViewsExpressionsHaveTheirTypes(t *testing.T) {
+	for _, level := range []config.Level{config.Anonymized, config.ReadOnly} {
+		e := enginetest.SQLite(t, level, "CREATE TABLE T (n DECIMAL(9,2)); CREATE VIEW V AS SELECT COUNT(*) AS Lines, MAX(n) AS Most FROM T", "")
+		expectAnswers(t, e, "sql_get_schema object_name=V => | Lines | int | ;; | Most | decimal(9,2) |")
+	}
+}
