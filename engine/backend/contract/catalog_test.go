@@ -83,3 +83,21 @@ func TestAnUnknownNameIsNoError(t *testing.T) {
 		}
 	})
 }
+
+func TestNamesKeepTheirScript(t *testing.T) {
+	onBoth(t, func(t *testing.T, s *subject) {
+		same(t, "column", s.object(t, "dbo", "顧客").Columns[0].Name, "Имя")
+	})
+}
+
+func TestTheStandardViewsAreFound(t *testing.T) {
+	onBoth(t, func(t *testing.T, s *subject) {
+		named, err := s.LoadNamed(t.Context(), "Tables")
+		if err != nil {
+			t.Fatal(err)
+		}
+		if view := catalog.New(named).Find("INFORMATION_SCHEMA", "TABLES"); view == nil || view.Column("TABLE_NAME") == nil {
+			t.Errorf("%+v", view)
+		}
+	})
+}

@@ -40,6 +40,7 @@ var fixture = []string{
 		CONSTRAINT MadeBy FOREIGN KEY (Land, Maker) REFERENCES Makers (Land, Code) ON DELETE CASCADE)`,
 	`CREATE UNIQUE INDEX BySku ON Parts (Sku, Id)`,
 	`CREATE TABLE [Odd Name$1] ([No_ 1] int)`,
+	`CREATE TABLE [顧客] ([Имя] int)`,
 	`CREATE TABLE Digits (D int NOT NULL)`,
 	`CREATE VIEW Cheap AS SELECT Id, Title AS Label FROM Parts WHERE Price < 2`,
 	`INSERT INTO Makers VALUES ('DE', 1, N'Müller')`,

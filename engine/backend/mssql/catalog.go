@@ -15,6 +15,8 @@ import (
 // maxNameLength is the length of sysname, in characters.
 const maxNameLength = 128
 
+const informationSchema = "INFORMATION_SCHEMA"
+
 // The server's own objects have negative ids.
 var (
 	everythingSQL = sync.OnceValue(func() string { return catalogBatch(allObjects, "> 0") })
@@ -31,7 +33,34 @@ func (b *Backend) LoadNamed(ctx context.Context, name string) (*catalog.Schema, 
 	if utf8.RuneCountInString(name) > maxNameLength {
 		name = "" // no object has either
 	}
-	return b.load(ctx, request{sql: namedSQL(), parameters: []value.Parameter{value.TextParameter("name", name)}}, false)
+	schema, err := b.load(ctx, request{sql: namedSQL(), parameters: []value.Parameter{value.TextParameter("name", name)}}, false)
+	if err == nil {
+		err = b.addStandardView(ctx, schema, strings.ToUpper(name))
+	}
+	return schema, err
+}
+
+// addStandardView asks a view of INFORMATION_SCHEMA for its columns, where the server's catalog does not list it.
+func (b *Backend) addStandardView(ctx context.Context, schema *catalog.Schema, name string) error {
+	const standardViews = `CHECK_CONSTRAINTS COLUMNS COLUMN_DOMAIN_USAGE COLUMN_PRIVILEGES CONSTRAINT_COLUMN_USAGE CONSTRAINT_TABLE_USAGE
+		DOMAINS DOMAIN_CONSTRAINTS KEY_COLUMN_USAGE PARAMETERS REFERENTIAL_CONSTRAINTS ROUTINES ROUTINE_COLUMNS SCHEMATA SEQUENCES
+		TABLES TABLE_CONSTRAINTS TABLE_PRIVILEGES VIEWS VIEW_COLUMN_USAGE VIEW_TABLE_USAGE`
+	if !slices.Contains(strings.Fields(standardViews), name) ||
+		slices.ContainsFunc(schema.Objects, func(o *catalog.Object) bool { return strings.EqualFold(o.Schema, informationSchema) }) {
+		return nil
+	}
+	var shape value.Table
+	if err := b.read(ctx, request{sql: "SELECT TOP 0 * FROM " + informationSchema + "." + name}, &shape); len(errorNumbers(err)) > 0 {
+		return nil // the server has no such view
+	} else if err != nil {
+		return err
+	}
+	view := &catalog.Object{Schema: informationSchema, Name: name, Kind: catalog.View, System: true, RowCount: -1}
+	for _, column := range shape.Columns {
+		view.Columns = append(view.Columns, catalog.Column{Name: column.Name, Type: column.Type, Nullable: true})
+	}
+	schema.Objects = append(schema.Objects, view)
+	return nil
 }
 
 // load keeps what the server answers when it denies an optional part, since a denial ends only its own statement.
@@ -39,7 +68,11 @@ func (b *Backend) LoadNamed(ctx context.Context, name string) (*catalog.Schema, 
 func (b *Backend) load(ctx context.Context, req request, everything bool) (*catalog.Schema, error) {
 	l := newLoader(everything)
 	err := b.pool.send(ctx, req, listener{sink: l})
-	if numbers := errorNumbers(err); err != nil && (len(numbers) == 0 || slices.ContainsFunc(numbers, isNoDenial)) {
+	numbers := errorNumbers(err)
+	if slices.Contains(numbers, errInvalidColumn) {
+		return nil, fault.Wrap(err, fault.Unsupported, "The server's catalog lacks columns that sqltoai reads. It needs SQL Server 2016 or later, or Azure SQL.")
+	}
+	if err != nil && (len(numbers) == 0 || slices.ContainsFunc(numbers, isNoDenial)) {
 		return nil, err
 	}
 	for _, part := range catalogParts() {
@@ -58,12 +91,13 @@ func isNoDenial(number int32) bool { return number != errObjectDenied && number 
 // catalogBatch joins the parts, with scope as the test that picks the objects' ids.
 func catalogBatch(objects, scope string) string {
 	var batch strings.Builder
+	filled := strings.NewReplacer("{scope}", scope, "<<", "CAST(", ">>", " AS nvarchar(128))")
 	for _, part := range catalogParts() {
 		sql := part.sql
 		if part.name == "objects" {
 			sql = objects
 		}
-		batch.WriteString(strings.ReplaceAll(sql, "{scope}", scope) + ";\n")
+		batch.WriteString(filled.Replace(sql) + ";\n")
 	}
 	return batch.String()
 }

@@ -44,7 +44,8 @@ type gatheredColumns struct {
 
 type loadedObject struct {
 	*catalog.Object
-	columnIDs []int32 // of Columns, ascending
+	columnIDs    []int32 // of Columns, ascending
+	hasColumnSet bool
 }
 
 // place locates a trigger. A pointer would not survive the growth of its slice.
@@ -97,6 +98,7 @@ func (l *loader) readLogin(row cells) {
 	l.user, l.schema.DefaultSchema, l.database = row.text(0), row.text(1), row.text(2)
 	owner := l.user == "dbo"
 	l.seesAll, l.seesLabels = owner || row.is(3), owner || row.is(4)
+	l.schema.CaseSensitive = row.is(5)
 }
 
 func (l *loader) readDatabase(row cells) {
@@ -117,7 +119,7 @@ func (l *loader) readSchema(row cells) {
 }
 
 func isSystemSchema(name string) bool {
-	return name == "sys" || strings.EqualFold(name, "INFORMATION_SCHEMA")
+	return name == "sys" || strings.EqualFold(name, informationSchema)
 }
 
 func (l *loader) readObject(row cells) {
@@ -172,9 +174,17 @@ func (l *loader) storeColumns() {
 	l.gathered = gatheredColumns{columns: l.gathered.columns[:0], ids: l.gathered.ids[:0]}
 }
 
+// readMarks gets a column set before the sparse columns that it stands for in SELECT *.
 func (l *loader) readMarks(row cells) {
-	if column := l.column(row); column != nil {
-		column.Hidden, column.Sensitive = row.is(2), row.is(3)
+	column := l.column(row)
+	if column == nil {
+		return
+	}
+	object := l.objects[row.int(0)]
+	object.hasColumnSet = object.hasColumnSet || row.is(5)
+	column.Hidden, column.Sensitive = row.is(2) || row.is(4) && object.hasColumnSet, row.is(3)
+	if column.Type.Base == value.Vector && row.is(6) { // its size in bytes depends on the type of its elements
+		column.Type.Length = int32(row.int(6))
 	}
 }
 

@@ -47,7 +47,7 @@ func columnsFor(name string, row []any) (columns tdstest.Columns) {
 // erp is a catalog as SQL Server 2025 shows it to a login that may see everything.
 func erp() catalogRows {
 	return catalogRows{
-		"who":       {{"reader", "sales", "Erp", 1, 1}},
+		"who":       {{"reader", "sales", "Erp", 1, 1, 1}},
 		"databases": {{"master"}, {"Erp"}},
 		"schemas":   {{"dbo"}, {"guest"}, {"sys"}, {"db_owner"}, {"sales"}},
 		"types": {
@@ -66,7 +66,7 @@ func erp() catalogRows {
 			{99, 1, "Internal", 56, 56, 4, 10, 0, false, false, false},
 		},
 		"externals":  {{1}},
-		"marks":      {{1, 3, false, true}, {1, 8, true, false}},
+		"marks":      {{1, 3, false, true, false, false, 0}, {1, 8, true, false, false, false, 0}},
 		"formulas":   {{1, 9, "([Id]*(2))"}},
 		"indexes":    {{1, 2, "IX", "NONCLUSTERED", "([Id]>(0))", false, true, false, true}},
 		"index_keys": {{1, 9, 2, false, true}, {1, 3, 2, true, false}},
@@ -128,7 +128,7 @@ func TestWhatIsNotShownBecomesAGap(t *testing.T) {
 		"encrypted text":  {catalogRows{"modules": {{2, nil}}}, nil, "[{definitions }]"},
 		"no dependencies": {catalogRows{"uses": nil}, nil, "[{dependencies }]"},
 		"a denied view":   {nil, map[string][]tdstest.Part{"counts": denied}, "[{row counts GRANT SELECT ON sys.partitions TO reader;}]"},
-		"a plain reader": {catalogRows{"who": {{"a]b", "dbo", "Erp", 0, 0}}, "modules": {{2, nil}}}, map[string][]tdstest.Part{"uses": denied},
+		"a plain reader": {catalogRows{"who": {{"a]b", "dbo", "Erp", 0, 0, 0}}, "modules": {{2, nil}}}, map[string][]tdstest.Part{"uses": denied},
 			"[{dependencies GRANT VIEW DEFINITION TO [a]]b]; GRANT SELECT ON sys.sql_expression_dependencies TO [a]]b];} " +
 				"{objects on which the login has no permission GRANT VIEW DEFINITION TO [a]]b];} {definitions GRANT VIEW DEFINITION TO [a]]b];} " +
 				"{sensitivity labels GRANT VIEW ANY SENSITIVITY CLASSIFICATION TO [a]]b];}]"},
@@ -151,4 +151,34 @@ func TestACatalogThatIsIncompleteByChanceIsAnError(t *testing.T) {
 	wantFault(t, err, fault.SQL, "Denied on columns", "GRANT")
 	_, err = loadScripted(t, erp(), map[string][]tdstest.Part{"labels": {tdstest.Drop()}})
 	wantFault(t, err, fault.CannotConnect)
+}
+
+func TestWhatOnlySomeTablesHave(t *testing.T) {
+	rows := erp()
+	rows["marks"] = [][]any{{1, 6, false, false, false, true, 0}, {1, 3, false, false, true, false, 0}, {1, 4, false, false, false, false, 6}}
+	schema, err := loadScripted(t, rows, nil)
+	if err != nil {
+		t.Fatal(err)
+	}
+	table := schema.Objects[0]
+	wantPrinted(t, []any{table.Column("Embedding").Type, table.Column("Name").Hidden, table.Column("At").Hidden, schema.CaseSensitive}, "[vector(6) true false true]")
+}
+
+func TestAServerThatIsTooOldIsNamed(t *testing.T) {
+	b, _ := scripted(t, tdstest.On("AS who", tdstest.Error(207, "Invalid column name 'is_external'.")))
+	_, err := b.LoadNamed(t.Context(), "T")
+	wantFault(t, err, fault.Unsupported, "2016")
+}
+
+func TestAStandardViewIsFoundWhereTheCatalogOmitsIt(t *testing.T) {
+	b, _ := scripted(t, tdstest.On("AS who", erp().reply(nil)...),
+		tdstest.On("INFORMATION_SCHEMA.TABLES", tdstest.Rows(tdstest.Columns{tdstest.NVarChar("TABLE_NAME", 128)})),
+		tdstest.On("INFORMATION_SCHEMA.VIEWS", tdstest.Error(208, "Invalid object name.")))
+	for name, want := range map[string]string{"Tables": "INFORMATION_SCHEMA.TABLES", "views": "sys.x", "Other": "sys.x"} {
+		schema, err := b.LoadNamed(t.Context(), name)
+		if err != nil {
+			t.Fatal(err)
+		}
+		wantPrinted(t, schema.Objects[len(schema.Objects)-1].FullName(), want)
+	}
 }

@@ -5,7 +5,7 @@ import "sqltoai/engine/value"
 const (
 	// clrSystemType is the system_type_id that all CLR types share.
 	clrSystemType = 240
-	// A vector is stored as a header and four bytes for each dimension.
+	// A vector is stored as a header and four bytes for each dimension, unless it is of float16.
 	vectorHeaderBytes, vectorDimensionBytes = 8, 4
 )
 

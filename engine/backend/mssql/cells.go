@@ -81,6 +81,10 @@ func bytesValue(data []byte, base value.Base) value.Value {
 		if id.Scan(data) == nil {
 			return value.OfSpelling(id.String())
 		}
+	case value.HierarchyID:
+		if path, ok := hierarchyPath(data); ok {
+			return value.OfSpelling(path)
+		}
 	case value.Variant: // the driver drops the inner type
 		if spellsDecimal(data) {
 			return value.OfSpelling(string(data))

@@ -14,19 +14,22 @@ import (
 
 // Numbers of SQL Server's errors.
 const (
-	errInvalidObject      = 208
-	errObjectDenied       = 229
-	errColumnDenied       = 230
-	errDatabaseDenied     = 262
-	errTransactionCount   = 266
-	errActionDenied       = 297
-	errServerDenied       = 300
-	errNoDatabaseAccess   = 916
-	errDeadlockVictim     = 1205
-	errLockTimeout        = 1222
-	errNothingToRollBack  = 3903
-	errSnapshotNotAllowed = 3952
-	errCrossDatabase      = 40515
+	errInvalidColumn         = 207
+	errInvalidObject         = 208
+	errObjectDenied          = 229
+	errColumnDenied          = 230
+	errDatabaseDenied        = 262
+	errTransactionCount      = 266
+	errActionDenied          = 297
+	errServerDenied          = 300
+	errNoDatabaseAccess      = 916
+	errDeadlockVictim        = 1205
+	errLockTimeout           = 1222
+	errNothingToRollBack     = 3903
+	errSnapshotNotAllowed    = 3952
+	errCrossDatabase         = 40515
+	errInMemoryUnderSnapshot = 41332
+	errInMemoryNeedsHint     = 41368
 )
 
 // maxErrorsShown bounds a reply: one mistake can make the server report an error for every column.
@@ -120,6 +123,10 @@ func classify(number int32) (fault.Code, string) {
 		return fault.SQL, "The database's owner can GRANT that to the login."
 	case errSnapshotNotAllowed:
 		return fault.SQL, `Set isolation = "read_committed" under [query], or turn on ALLOW_SNAPSHOT_ISOLATION for the database.`
+	case errInMemoryNeedsHint:
+		return fault.SQL, "Every query runs in a transaction. Write WITH (SNAPSHOT) after the table, or turn on MEMORY_OPTIMIZED_ELEVATE_TO_SNAPSHOT for the database."
+	case errInMemoryUnderSnapshot:
+		return fault.SQL, `Set isolation = "read_committed" under [query].`
 	case errCrossDatabase:
 		return fault.SQL, "Azure SQL Database cannot reach another database in one query. Query each on its own."
 	}
@@ -136,6 +143,8 @@ func quotesNoData(number int32) bool {
 	case 206, 249, 257, 279, 305, 306, 402, 421, 446, 451, 457, 468, 529, 5335, 8116, 8117: // types and collations
 	case errObjectDenied, errColumnDenied, errDatabaseDenied, errActionDenied, errServerDenied, errNoDatabaseAccess:
 	case 308, 8622, 8623, errDeadlockVictim, errLockTimeout, errSnapshotNotAllowed, errCrossDatabase: // plans and locks
+	case 601, 3961, 7601, 10794, errInMemoryUnderSnapshot, errInMemoryNeedsHint: // what a table or database cannot do
+	case 132, 148, 155, 321, 1046, 1060, 1087, 4114, 4115, 4127, 4151, 9806, 9810, 10757, 11305: // more of compiling
 	default:
 		return false
 	}

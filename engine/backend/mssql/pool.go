@@ -67,7 +67,8 @@ func (p *pool) pin(ctx context.Context, first request, work func(*conn) error) e
 }
 
 // lend takes a conn, sends it a request and, if that succeeds, hands it to work, which may be nil.
-// If the server had dropped the conn while it was idle, a new one takes its place.
+// If the server had dropped the conn while it was idle, a new one takes its place. That shows at once: a request
+// that had run for a while was more likely killed on purpose, and is not sent again.
 func (p *pool) lend(ctx context.Context, first request, to listener, work func(*conn) error) (err error) {
 	select {
 	case p.slots <- struct{}{}:
@@ -83,7 +84,8 @@ func (p *pool) lend(ctx context.Context, first request, to listener, work func(*
 	}()
 	if c != nil {
 		var answered bool
-		if answered, err = c.exchange(ctx, first, to); !answered && c.broken && ctx.Err() == nil {
+		began := time.Now()
+		if answered, err = c.exchange(ctx, first, to); !answered && c.broken && ctx.Err() == nil && time.Since(began) < graceTime {
 			p.forget(c)
 			p.closeIdle() // whatever dropped one has most likely dropped them all
 			c = nil

@@ -114,7 +114,7 @@ func TestColumnTypesAreExact(t *testing.T) {
 	}
 	columns := tdstest.Columns{tdstest.CLR("", "geography"), tdstest.CLR("", "hierarchyid"), tdstest.CLR("", "Point"), tdstest.CLR("", "Point")}
 	row := []any{nil, []byte{0x5B, 0x40}, []byte{0x31}, nil}
-	want := []string{"geography NULL", "hierarchyid 0x5B40", "clr 0x31", "clr NULL"}
+	want := []string{"geography NULL", "hierarchyid /1/2/", "clr 0x31", "clr NULL"}
 	for _, c := range cases {
 		columns, row, want = append(columns, tdstest.Raw("", unhex(c.info))), append(row, unhex(c.cell)), append(want, c.want)
 	}
@@ -270,4 +270,13 @@ func TestManyMessagesWithinAResultDoNotBlockIt(t *testing.T) {
 	var got transcript
 	err := b.pool.send(context.Background(), request{sql: "the batch"}, got.listener())
 	wantPrinted(t, []any{len(got.events), err}, "[402 <nil>]")
+}
+
+func TestHierarchyPaths(t *testing.T) {
+	for data, want := range map[string]string{
+		"": "/", "\x58": "/1/", "\x68": "/2/", "\x84": "/4/", "\x5A\xC0": "/1/1/", "\x62\xC0": "/1.1/", "\x59\xFB\x05\x40": "/1/-2.18/",
+		"\xE0\x04\x40": "/80/", "\x00": "0x00", "\x50": "0x50", "\xFF": "0xFF", "\xC0\x00": "0xC000",
+	} {
+		wantPrinted(t, bytesValue([]byte(data), value.HierarchyID), want)
+	}
 }
