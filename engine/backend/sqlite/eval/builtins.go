@@ -68,6 +68,7 @@ var builtins = sync.OnceValue(func() map[string]Builtin {
 		"LEFT": scalar(2, 2, left), "RIGHT": scalar(2, 2, right), "SUBSTRING": scalar(2, 3, substring),
 		"CHARINDEX": scalar(2, 3, charIndex), "PATINDEX": scalar(2, 2, patIndex),
 		"REPLACE": scalar(3, 3, replace), "TRANSLATE": scalar(3, 3, translate), "STUFF": takingNull(scalar(4, 4, stuff)),
+		"PARSENAME": scalar(2, 2, parseName),
 		"QUOTENAME": scalar(1, 2, quoteName), "STR": scalar(1, 3, str), "FORMAT": scalar(2, 3, format),
 		"DATALENGTH": scalar(1, 1, dataLength), "ISNUMERIC": takingNull(scalar(1, 1, isNumeric)),
 		"LEN":       scalar(1, 1, func(c *Call) Datum { return Int(utf8.RuneCountInString(strings.TrimRight(c.text(0), " "))) }),

@@ -235,3 +235,16 @@ func stringSplit(c *Call) Datum {
 	}
 	return Blob(string(table))
 }
+
+// parseName returns one of up to four parts between dots, counted from the right.
+func parseName(c *Call) Datum {
+	if strings.ContainsAny(c.text(0), `[]"`) {
+		return c.fail(unsupported("PARSENAME of a quoted name"))
+	}
+	parts, wanted := strings.Split(c.text(0), "."), c.int(1)
+	tooLong := slices.ContainsFunc(parts, func(part string) bool { return utf8.RuneCountInString(part) > 128 })
+	if count := int64(len(parts)); count <= 4 && !tooLong && wanted >= 1 && wanted <= count && parts[count-wanted] != "" {
+		return Text(parts[count-wanted])
+	}
+	return Datum{}
+}

@@ -48,7 +48,7 @@ func (p *printer) print(e tsql.Expr) string {
 		p.collationOf(e)
 		return p.expr(e.Operand) // whatever compares it finds the collation
 	case *tsql.Member:
-		return p.refuse(e, "The method or property %s", e.Name)
+		return p.member(e)
 	case *tsql.AtTimeZone:
 		return p.refuse(e, "AT TIME ZONE")
 	case *tsql.Star:

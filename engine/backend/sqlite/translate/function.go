@@ -41,7 +41,11 @@ func formOf(name string) form {
 		return form{0, 0, false, (*printer).clock}
 	case "RAND", "DB_NAME", "@@DATEFIRST", "@@VERSION":
 		return form{0, 0, false, (*printer).fixed}
-	case "SCHEMA_NAME", "SCHEMA_ID", "OBJECT_NAME", "OBJECT_SCHEMA_NAME", "OBJECT_ID", "TYPE_NAME":
+	case "ISJSON":
+		return form{1, 1, false, (*printer).isJSON}
+	case "SCHEMA_NAME", "SCHEMA_ID":
+		return form{0, 1, false, (*printer).metadata}
+	case "OBJECT_NAME", "OBJECT_SCHEMA_NAME", "OBJECT_ID", "TYPE_NAME":
 		return form{1, 1, false, (*printer).metadata}
 	case "COUNT", "COUNT_BIG", "APPROX_COUNT_DISTINCT", "MIN", "MAX", "SUM", "AVG", "STDEV", "STDEVP", "VAR", "VARP":
 		return form{1, 1, true, (*printer).aggregate}
@@ -72,7 +76,7 @@ func (p *printer) builtin(call *tsql.Call) string {
 		return p.refuse(call, "The function %s", name)
 	case slices.ContainsFunc(call.Options, func(option string) bool { return option != "RESPECT NULLS" }):
 		return p.refuse(call, "%s", strings.Join(call.Options, ", "))
-	case count > f.most && (name == "RAND" || name == "DB_NAME" || strings.HasPrefix(name, "OBJECT_")):
+	case count > f.most && (name == "RAND" || name == "DB_NAME" || name == "ISJSON" || strings.HasPrefix(name, "OBJECT_")):
 		return p.refuse(call, "%s with this argument", name)
 	case count < f.least || count > f.most:
 		return p.fail(call, "%s cannot take %d argument(s).", name, count)
@@ -126,7 +130,12 @@ func (p *printer) fixed(call *tsql.Call) string {
 
 // metadata prints a look-up in the rows that the backend packs for the function's name: a key, and then a result.
 func (p *printer) metadata(call *tsql.Call) string {
-	key := p.operand(call.Args[0])
+	key := operand{stringLiteral("dbo"), eval.AnyText}
+	if len(call.Args) > 0 {
+		key = p.operand(call.Args[0])
+	} else if call.Name[0] == "SCHEMA_NAME" {
+		return key.SQL
+	}
 	if strings.HasSuffix(call.Name[0], "_ID") {
 		key.SQL = "replace(replace(" + p.convert(key, eval.AnyText) + ", '[', ''), ']', '') COLLATE " + eval.Collation{}.Name()
 	}
@@ -183,6 +192,12 @@ func (p *printer) jsonValue(call *tsql.Call) string {
 	document, at := p.exprAs(call.Args[0], eval.AnyText), stringLiteral(path.Value)
 	return "CASE json_type(" + document + ", " + at + ") WHEN 'object' THEN NULL WHEN 'array' THEN NULL WHEN 'null' THEN NULL " +
 		"WHEN 'text' THEN " + document + " ->> " + at + " ELSE " + document + " -> " + at + " END"
+}
+
+// isJSON prints ISJSON, for which a lone number or string is no document.
+func (p *printer) isJSON(call *tsql.Call) string {
+	text := p.exprAs(call.Args[0], eval.AnyText)
+	return "CASE json_valid(" + text + ") WHEN 1 THEN json_type(" + text + ") IN ('object', 'array') WHEN 0 THEN 0 END"
 }
 
 // extremeOfRow prints GREATEST or LEAST, which pass over NULL. SQLite's do not, so another argument stands in for it.

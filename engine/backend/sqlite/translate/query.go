@@ -19,12 +19,19 @@ type shape struct {
 }
 
 func (p *printer) query(q *tsql.Query, want shape) string {
-	if p.err != nil {
+	switch {
+	case p.err != nil:
 		return ""
+	case q.For == nil:
+		return p.rows(q, want)
+	case !want.final && joinsText(q.For, false):
+		return p.joinedText(q, true)
 	}
-	if q.For != nil {
-		return p.refuse(q.For, "FOR %s", q.For.Kind)
-	}
+	return p.refuse(q.For, "FOR %s", q.For.Kind)
+}
+
+// rows prints a query without its FOR clause.
+func (p *printer) rows(q *tsql.Query, want shape) string {
 	with := p.with(q.With)
 	if s, ok := q.Body.(*tsql.Select); ok {
 		return p.spend(q, with+p.selectBlock(s, q, want))
