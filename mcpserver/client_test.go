@@ -41,13 +41,14 @@ func TestTheOfficialClientListsAndCalls(t *testing.T) {
 
 func TestResourcesAndPrompts(t *testing.T) {
 	s := demoServer(t, func(o *Options) {
-		o.Engine = enginetest.SQLite(t, config.SchemaOnly, `CREATE TABLE "Müller AG$Cust. Entry" (Amount int)`, "")
+		o.Engine = enginetest.SQLite(t, config.SchemaOnly, `CREATE TABLE "Müller AG$Cust. Entry" (Amount int); CREATE TABLE "VAT %" (Rate int)`, "")
 		o.Config = o.Engine.Config()
 	})
 	session := connect(t, s)
 	database := "db://" + s.Config.Databases[0].Name
 	for uri, want := range map[string]string{
 		must(session.ListResources(t.Context(), nil)).Resources[0].URI: "dbo",
+		database + "/table/dbo.VAT %":                                  "Rate",
 		database + "/table/dbo.Müller AG$Cust. Entry":                  "Amount",
 		database + "/table/dbo.M%C3%BCller%20AG%24Cust.%20Entry":       "Amount",
 	} {

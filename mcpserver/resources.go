@@ -4,6 +4,7 @@ import (
 	"context"
 	"fmt"
 	"maps"
+	"net/url"
 	"slices"
 	"strings"
 
@@ -60,7 +61,11 @@ func (s *Server) read(ctx context.Context, resource tools.Resource, variables ma
 // escapeURI lets a template match a name as people type it, such as "Cronus AG$Customer".
 func escapeURI(_ context.Context, _ any, request *mcp.ReadResourceRequest) {
 	if path, ours := strings.CutPrefix(request.Params.URI, "db://"); ours {
-		request.Params.URI = "db://" + escape(path, "/%")
+		kept := "/%"
+		if _, err := url.PathUnescape(path); err != nil { // as in "Line Discount %"
+			kept = "/"
+		}
+		request.Params.URI = "db://" + escape(path, kept)
 	}
 }
 

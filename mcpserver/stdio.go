@@ -6,6 +6,7 @@ import (
 	"context"
 	"encoding/json"
 	"errors"
+	"fmt"
 	"io"
 	"log/slog"
 	"runtime"
@@ -202,6 +203,7 @@ func reclassify(failure mcp.JSONRPCErrorDetails) *mcp.JSONRPCErrorDetails {
 			failure.Code = mcp.INVALID_PARAMS
 		}
 	}
+	failure.Message = fmt.Sprintf("%.1000s", failure.Message) // the library repeats a wrong name, however long
 	return &failure
 }
 

@@ -87,6 +87,7 @@ func TestEachLineIsAnsweredAndRecorded(t *testing.T) {
 		{callLine(1, "sql_search_databases", "{}"), false, []string{`"isError":true`, "SQL-AI-0001"}},
 		{callLine(1, "sql_list_database", "{}"), false, []string{"-32602", "Did you mean sql_list_databases?"}},
 		{`{"jsonrpc":"2.0","id":1,"method":"nothing"}`, false, []string{"-32601"}},
+		{`{"jsonrpc":"2.0","id":1,"method":"` + padding[:5000] + `"}`, false, []string{"-32601", `xx"}`}},
 		{`hello`, false, []string{`"id":null`, "-32700"}},
 		{`{"jsonrpc":"2.0","id":4,"method":"ping","params":{"a":"` + "\xe4" + `"}}`, false, []string{`"id":4`, "-32700"}},
 		{`[{"jsonrpc":"2.0","id":1,"method":"ping"}]`, false, []string{`"id":null`, "Batches"}},
