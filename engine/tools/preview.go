@@ -5,6 +5,7 @@ import (
 	"context"
 	"encoding/json"
 	"fmt"
+	"slices"
 	"strings"
 
 	"sqltoai/engine"
@@ -40,6 +41,9 @@ func previewDataTool() *Tool {
 	}, func(ctx context.Context, e *engine.Engine, args arguments) (Reply, error) {
 		cfg := e.Config()
 		preview := engine.Preview{Database: args.Database, Object: args.ObjectName, Columns: args.Columns, Limit: rowLimit(cfg, args.Limit)}
+		if slices.Equal(preview.Columns, []string{"*"}) {
+			preview.Columns = nil
+		}
 		for _, argument := range args.Filters {
 			filter, err := argument.filter()
 			if err != nil {

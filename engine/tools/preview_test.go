@@ -106,3 +106,7 @@ func TestProfileSamplesAHugeView(t *testing.T) {
 		t.Errorf("%+v, %v", reply, err)
 	}
 }
+
+func TestAStarPreviewsEveryColumn(t *testing.T) {
+	expectAnswers(t, people(t, config.ReadOnly, ""), `sql_preview_data object_name=People;columns=["*"] => "Email"`)
+}

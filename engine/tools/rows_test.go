@@ -219,3 +219,14 @@ func TestValidateQuery(t *testing.T) {
 		t.Errorf("got %v", err)
 	}
 }
+
+func TestValidationFindsWhatOnlyTheDatabaseKnows(t *testing.T) {
+	for _, level := range []config.Level{config.SchemaOnly, config.Anonymized, config.ReadOnly} {
+		expectAnswers(t, people(t, level, ""), `
+sql_validate_query query=SELECT Id, COUNT(*) FROM People => 0102 ;; GROUP BY
+sql_validate_query query=SELECT Id FROM People WHERE COUNT(*) > 1 => 0102 ;; HAVING
+sql_validate_query query=SELECT ABS(Id, 2) FROM People => 0102
+sql_validate_query query=SELECT Id FROM People FOR JSON PATH => 0112
+sql_validate_query query=SELECT TOP (@n) 1 / 0 FROM People;parameters={"n":1} => "valid":true`)
+	}
+}

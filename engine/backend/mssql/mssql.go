@@ -46,6 +46,12 @@ func (b *Backend) Query(ctx context.Context, query *privacy.Approved, sink value
 	return b.read(ctx, read, sink)
 }
 
+// Compile reports the errors that the server finds before it runs a query. It compiles a branch that it never takes.
+func (b *Backend) Compile(ctx context.Context, query *privacy.Approved) error {
+	unreached := "IF 1 = 0 BEGIN " + query.Script().Text + "\nEND"
+	return b.read(ctx, request{sql: unreached, parameters: query.Parameters(), sensitive: query.Sensitive()}, nil)
+}
+
 // Close ends every connection, and with them any query that is still running.
 func (b *Backend) Close() error {
 	b.pool.close()

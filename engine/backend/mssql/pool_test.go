@@ -176,3 +176,14 @@ func checkRows(table *value.Table, n value.Value, rowCount int, err error) error
 	}
 	return err
 }
+
+func TestAQueryThatWasKilledIsNotSentAgain(t *testing.T) {
+	t.Parallel()
+	b, server := scripted(t, tdstest.On("FROM T", tdstest.Hang()))
+	wantServing(t, b)
+	time.AfterFunc(graceTime+graceTime/4, server.DropConnections)
+	ctx, cancel := context.WithTimeout(t.Context(), 10*graceTime)
+	defer cancel()
+	wantFault(t, b.Query(ctx, approved(t, "SELECT * FROM T"), new(value.Table)), fault.CannotConnect, "lost")
+	wantPrinted(t, len(server.Logins()), "1")
+}

@@ -280,3 +280,9 @@ func TestHierarchyPaths(t *testing.T) {
 		wantPrinted(t, bytesValue([]byte(data), value.HierarchyID), want)
 	}
 }
+
+func TestCompilingSendsAQueryThatIsNeverReached(t *testing.T) {
+	b, server := scripted(t, tdstest.On("FROM T", tdstest.Error(8120, "Column 'T.a' is invalid in the select list.")))
+	wantFault(t, b.Compile(t.Context(), approved(t, "SELECT a, COUNT(*) FROM T -- why")), fault.SQL, "8120")
+	wantPrinted(t, server.Requests()[1].SQL, "BEGIN TRAN;IF 1 = 0 BEGIN SELECT a, COUNT(*) FROM T -- why\nEND\n;ROLLBACK")
+}

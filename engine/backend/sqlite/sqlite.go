@@ -55,6 +55,12 @@ func (b *Backend) Query(ctx context.Context, query *privacy.Approved, sink value
 	})
 }
 
+// Compile reports the errors that Query would give before it touches the file.
+func (b *Backend) Compile(_ context.Context, query *privacy.Approved) error {
+	_, err := translate.Query(query.Bound(), query.Parameters(), b.name)
+	return err
+}
+
 // LoadAll implements catalog.Source.
 func (b *Backend) LoadAll(ctx context.Context) (loaded *catalog.Schema, err error) {
 	err = b.use(ctx, false, func(c *conn) (err error) {
