@@ -1,6 +1,7 @@
 package engine
 
 import (
+	"cmp"
 	"slices"
 	"strings"
 
@@ -40,12 +41,7 @@ func (r *resolver) reach(query *guard.Query) (*reach, error) {
 	if r.home.File != "" {
 		return found, nil // a file's views cannot leave it
 	}
-	for _, name := range names {
-		if err := found.follow(name, at); err != nil {
-			return nil, err
-		}
-	}
-	return found, nil
+	return found, found.followAll(names, at)
 }
 
 // withoutCTEs leaves out the names that surely mean one of the query's CTEs.
@@ -68,6 +64,21 @@ func (r *reach) add(db config.Database) {
 		r.databases = append(r.databases, db.Name)
 	}
 	r.masked = r.masked || db.Level <= config.Anonymized
+}
+
+// followAll asks the home database for its names together, which saves a round trip for each.
+func (r *reach) followAll(names []tsql.Name, at bind.Place) error {
+	var local []string
+	for _, name := range names {
+		if name.Server == "" && strings.EqualFold(cmp.Or(name.Database, at.Database), r.home.Name) {
+			local = append(local, name.Object)
+		}
+	}
+	err := r.home.cache.Expect(r.ctx, local)
+	for i := 0; err == nil && i < len(names); i++ {
+		err = r.follow(names[i], at)
+	}
+	return err
 }
 
 func (r *reach) follow(name tsql.Name, at bind.Place) error {
@@ -116,10 +127,8 @@ func (r *reach) followObject(object *catalog.Object, at bind.Place) error {
 
 func (r *reach) followText(object *catalog.Object, text string, at bind.Place) error {
 	names, err := guard.CheckDefinition(text)
-	for _, name := range names {
-		if err == nil {
-			err = r.follow(name, at)
-		}
+	if err == nil {
+		err = r.followAll(names, at)
 	}
 	if fault.Is(err, fault.NotAllowed) || fault.Is(err, fault.DatabaseNotAllowed) {
 		inner := fault.From(err)

@@ -32,7 +32,8 @@ type Cache struct {
 	coming *load[*Catalog] // under way, or nil
 	named  map[string]*load[*Schema]
 
-	lastFullLoad time.Time // when it began
+	lastFullLoad  time.Time // when it began
+	invalidations int
 }
 
 // load is one read of the source, shared by all who wait for it. Its age counts from when it began.
@@ -79,18 +80,28 @@ func (c *Cache) NamedInAnyCase(ctx context.Context, name string) (*Schema, error
 	key := appendFolded(buffer[:0], name)
 
 	c.mu.Lock()
-	if c.full != nil && time.Since(c.full.began) < c.ttl && !mayBeSystemName(key) {
-		if found := c.full.result.named[string(key)]; found != nil {
-			c.mu.Unlock()
-			return found, nil
-		}
-	}
-	l := c.named[string(key)]
-	if l == nil || !c.usable(l) {
+	found, l := c.known(key)
+	if found == nil && l == nil {
 		l = c.loadNamed(string(key), name)
 	}
 	c.mu.Unlock()
+	if found != nil {
+		return found, nil
+	}
 	return l.wait(ctx)
+}
+
+// known returns what a folded name stands for, or the load that will tell, or neither. The caller holds the lock.
+func (c *Cache) known(key []byte) (*Schema, *load[*Schema]) {
+	if c.full != nil && time.Since(c.full.began) < c.ttl && !mayBeSystemName(key) {
+		if found := c.full.result.named[string(key)]; found != nil {
+			return found, nil
+		}
+	}
+	if l := c.named[string(key)]; l != nil && c.usable(l) {
+		return nil, l
+	}
+	return nil, nil
 }
 
 func (c *Cache) usable(l *load[*Schema]) bool {
@@ -104,13 +115,17 @@ func (c *Cache) usable(l *load[*Schema]) bool {
 }
 
 func (c *Cache) loadNamed(key, name string) *load[*Schema] {
+	name = strings.Clone(name) // it may be a slice of a long query
+	l := begin(c, func(ctx context.Context, l *load[*Schema]) { l.result, l.err = c.source.LoadNamed(ctx, name) })
+	c.keep(key, l)
+	return l
+}
+
+func (c *Cache) keep(key string, l *load[*Schema]) {
 	if len(c.named) >= maxCachedNames {
 		clear(c.named)
 	}
-	name = strings.Clone(name) // it may be a slice of a long query
-	l := begin(c, func(ctx context.Context, l *load[*Schema]) { l.result, l.err = c.source.LoadNamed(ctx, name) })
 	c.named[key] = l
-	return l
 }
 
 // All returns the whole catalog. Only the first call waits for it: once it is older than the ttl, callers get
@@ -193,6 +208,7 @@ func (c *Cache) Invalidate() {
 	c.mu.Lock()
 	defer c.mu.Unlock()
 	c.full, c.coming = nil, nil
+	c.invalidations++
 	clear(c.named)
 }
 

@@ -74,6 +74,23 @@ func TestOneNameGivesWhatTheWholeCatalogDoes(t *testing.T) {
 	})
 }
 
+func TestSeveralNamesGiveWhatEachDoes(t *testing.T) {
+	s, names := liveSubject(t), []string{"PARTS", "cheap", "Odd Name$1", "Nothing", "Tables", "Columns"}
+	several, err := s.Backend.(catalog.RemoteSource).LoadSeveral(t.Context(), names)
+	if err != nil {
+		t.Fatal(err)
+	}
+	for _, name := range names {
+		one, err := s.LoadNamed(t.Context(), name)
+		if err != nil {
+			t.Fatal(err)
+		}
+		if got, want := catalog.New(several).Named(name), catalog.New(one).Named(name); !reflect.DeepEqual(got, want) {
+			t.Errorf("%s\n got %+v\nwant %+v", name, got, want)
+		}
+	}
+}
+
 func TestAnUnknownNameIsNoError(t *testing.T) {
 	onBoth(t, func(t *testing.T, s *subject) {
 		for _, name := range []string{"Nothing", "Part%", "x' OR 1=1 --", strings.Repeat("Parts", 100)} {

@@ -3,6 +3,7 @@ package mssql
 import (
 	"context"
 	"slices"
+	"strconv"
 	"strings"
 	"sync"
 	"unicode/utf8"
@@ -30,12 +31,24 @@ func (b *Backend) LoadAll(ctx context.Context) (*catalog.Schema, error) {
 
 // LoadNamed reads the objects that have this name, system views and functions too, in one round trip.
 func (b *Backend) LoadNamed(ctx context.Context, name string) (*catalog.Schema, error) {
-	if utf8.RuneCountInString(name) > maxNameLength {
-		name = "" // no object has either
+	return b.LoadSeveral(ctx, []string{name})
+}
+
+// LoadSeveral is LoadNamed for several names, still in one round trip.
+func (b *Backend) LoadSeveral(ctx context.Context, names []string) (*catalog.Schema, error) {
+	var parameters []value.Parameter
+	var list []string
+	for i, name := range names {
+		if utf8.RuneCountInString(name) > maxNameLength {
+			name = "" // no object has either
+		}
+		parameters = append(parameters, value.TextParameter("name"+strconv.Itoa(i), name))
+		list = append(list, "@"+parameters[i].Name)
 	}
-	schema, err := b.load(ctx, request{sql: namedSQL(), parameters: []value.Parameter{value.TextParameter("name", name)}}, false)
-	if err == nil {
-		err = b.addStandardView(ctx, schema, strings.ToUpper(name))
+	sql := strings.ReplaceAll(namedSQL(), "{names}", strings.Join(list, ", "))
+	schema, err := b.load(ctx, request{sql: sql, parameters: parameters}, false)
+	for i := 0; err == nil && i < len(names); i++ {
+		err = b.addStandardView(ctx, schema, strings.ToUpper(names[i]))
 	}
 	return schema, err
 }
@@ -46,7 +59,9 @@ func (b *Backend) addStandardView(ctx context.Context, schema *catalog.Schema, n
 		DOMAINS DOMAIN_CONSTRAINTS KEY_COLUMN_USAGE PARAMETERS REFERENTIAL_CONSTRAINTS ROUTINES ROUTINE_COLUMNS SCHEMATA SEQUENCES
 		TABLES TABLE_CONSTRAINTS TABLE_PRIVILEGES VIEWS VIEW_COLUMN_USAGE VIEW_TABLE_USAGE`
 	if !slices.Contains(strings.Fields(standardViews), name) ||
-		slices.ContainsFunc(schema.Objects, func(o *catalog.Object) bool { return strings.EqualFold(o.Schema, informationSchema) }) {
+		slices.ContainsFunc(schema.Objects, func(o *catalog.Object) bool {
+			return strings.EqualFold(o.Schema, informationSchema) && strings.EqualFold(o.Name, name)
+		}) {
 		return nil
 	}
 	var shape value.Table

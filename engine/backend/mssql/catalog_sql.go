@@ -26,7 +26,7 @@ const allObjects = `SELECT o.object_id AS objects, <<SCHEMA_NAME(o.schema_id)>>,
 // that has made or changed any table.
 const namedObjects = `DECLARE @scope TABLE (id int, home int, title nvarchar(128), kind char(2));
 	INSERT INTO @scope SELECT o.object_id, o.schema_id, o.name, o.type FROM sys.all_objects o WITH (NOLOCK)
-	WHERE (o.name = @name OR o.name COLLATE Latin1_General_CI_AS = @name) AND o.type IN ` + objectTypes + `;
+	WHERE (o.name IN ({names}) OR o.name COLLATE Latin1_General_CI_AS IN ({names})) AND o.type IN ` + objectTypes + `;
 	SELECT DISTINCT id AS objects, <<SCHEMA_NAME(home)>>, title, kind FROM @scope;
 	INSERT INTO @scope (id) SELECT t.object_id FROM sys.triggers t WHERE t.parent_id {scope}`
 

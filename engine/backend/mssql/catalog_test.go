@@ -114,7 +114,7 @@ func TestTheCatalogIsReadInOneRequest(t *testing.T) {
 		t.Fatal(err)
 	}
 	requests := server.Requests()
-	wantPrinted(t, []any{len(requests), requests[2].Parameters, named.Objects[4].System}, "[3 map[@name:x]'] true]")
+	wantPrinted(t, []any{len(requests), requests[2].Parameters, named.Objects[4].System}, "[3 map[@name0:x]'] true]")
 }
 
 func TestWhatIsNotShownBecomesAGap(t *testing.T) {

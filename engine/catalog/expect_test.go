@@ -1,0 +1,58 @@
+package catalog
+
+import (
+	"context"
+	"slices"
+	"strings"
+	"testing"
+	"testing/synctest"
+	"time"
+)
+
+// remoteSource has a collation that takes "Massages" for "Messages".
+type remoteSource struct {
+	slowSource
+	asked [][]string
+}
+
+func (s *remoteSource) LoadSeveral(ctx context.Context, names []string) (*Schema, error) {
+	s.asked = append(s.asked, names)
+	return s.read(ctx, time.Second, func(o *Object) bool {
+		return slices.ContainsFunc(names, func(name string) bool { return strings.EqualFold(o.Name, strings.Replace(name, "Ma", "Me", 1)) })
+	})
+}
+
+func TestExpectedNamesAreReadTogether(t *testing.T) {
+	for name, c := range map[string]struct {
+		expected    []string
+		invalidated bool
+		singleReads int64
+	}{
+		"both found":            {[]string{"Orders", "orders", "messages", "Nothing", "Ördérs"}, false, 0},
+		"a stray match":         {[]string{"Orders", "Massages"}, false, 2},
+		"invalidated meanwhile": {[]string{"Orders", "Messages"}, true, 2},
+	} {
+		synctest.Test(t, func(t *testing.T) {
+			source := &remoteSource{}
+			cache := NewCache(source, ttl)
+			defer cache.Close()
+			if c.invalidated {
+				time.AfterFunc(time.Second/2, cache.Invalidate)
+			}
+			if err := cache.Expect(t.Context(), c.expected); err != nil {
+				t.Fatal(err)
+			}
+			if len(named(t, cache, "ORDERS")) != 2 || len(named(t, cache, "Messages")) != 2 || source.namedLoads.Load() != c.singleReads {
+				t.Errorf("%s: %d single reads", name, source.namedLoads.Load())
+			}
+			if err := cache.Expect(t.Context(), c.expected); err != nil || len(source.asked) != 1 || len(source.asked[0]) > 3 {
+				t.Errorf("%s: asked for %v, %v", name, source.asked, err)
+			}
+			time.Sleep(ttl)
+			source.down.Store(true)
+			if err := cache.Expect(t.Context(), c.expected); err == nil {
+				t.Errorf("%s: nothing was read after the ttl", name)
+			}
+		})
+	}
+}
