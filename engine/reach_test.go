@@ -20,7 +20,7 @@ type schemaOnly struct {
 }
 
 func (s schemaOnly) LoadAll(context.Context) (*catalog.Schema, error) {
-	return &catalog.Schema{Objects: s.objects}, nil
+	return &catalog.Schema{DefaultSchema: "app", Objects: s.objects}, nil
 }
 
 func (s schemaOnly) LoadNamed(_ context.Context, name string) (*catalog.Schema, error) {
