@@ -108,6 +108,7 @@ func systemViews() []systemView {
 	return []systemView{
 		{"sys.schemas", perSchema, []field{schemaName.as("name"), schemaID}},
 		{"sys.objects", perObject, object}, {"sys.tables", perTable, object}, {"sys.views", perView, object},
+		{"sys.partitions", perTable, []field{objectID, number("index_id", func(*place) int { return 1 }), {"rows", value.BigInt, rowCount}}},
 		{"sys.types", perType, []field{typeName, typeID.as("system_type_id"), typeID}},
 		{"sys.columns", perColumn, []field{
 			objectID, columnName, columnID, typeID.as("system_type_id"), typeID,
@@ -130,6 +131,13 @@ func systemViews() []systemView {
 		{"OBJECT_ID", perObject, []field{text("", func(p *place) string { return either(p.schema == defaultSchema, p.Name, "") }), objectID}},
 		{"TYPE_NAME", perType, []field{typeID, typeName}},
 	}
+}
+
+func rowCount(p *place) eval.Datum {
+	if p.RowCount < 0 {
+		return eval.Datum{}
+	}
+	return eval.Int(p.RowCount)
 }
 
 func precisionOf(t value.Type) int {
