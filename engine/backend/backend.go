@@ -7,6 +7,7 @@ import (
 	"sqltoai/engine/catalog"
 	"sqltoai/engine/privacy"
 	"sqltoai/engine/value"
+	"sqltoai/engine/write"
 )
 
 // Backend is one database. It connects on first use, and is safe for concurrent use.
@@ -17,5 +18,7 @@ type Backend interface {
 	// Query runs an approved query so that nothing it does can last, and streams its one result to sink.
 	// When sink returns value.ErrEnough the query is stopped and Query returns nil.
 	Query(ctx context.Context, query *privacy.Approved, sink value.Sink) error
+	// Write runs an approved write once, and commits all of it or none. Its error says which, or that this is unknown.
+	Write(ctx context.Context, approved *write.Approved, outcome *write.Outcome) error
 	Close() error
 }

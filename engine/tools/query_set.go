@@ -8,5 +8,6 @@ func querySet() []*Tool {
 		profileColumnTool(),
 		getResultTool(),
 		readResultChunkTool(),
+		executeWriteTool(),
 	}
 }

@@ -50,8 +50,10 @@ func (p *parser) dropClosingGo() {
 	}
 }
 
-func (p *parser) isGoLine(token *Token) bool {
-	return token.Is("GO") && strings.HasSuffix(strings.TrimRight(p.text[:token.Start], " \t"), "\n")
+func (p *parser) isGoLine(token *Token) bool { return startsLineWithGo(p.text, token) }
+
+func startsLineWithGo(text string, token *Token) bool {
+	return token.Is("GO") && strings.HasSuffix(strings.TrimRight(text[:token.Start], " \t"), "\n")
 }
 
 // endOfStatement refuses whatever follows a whole statement, but for semicolons.

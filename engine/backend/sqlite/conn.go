@@ -32,11 +32,15 @@ type conn struct {
 }
 
 func connect(path string, file os.FileInfo, lockTimeout time.Duration) (*conn, error) {
+	return connectAs(sqlite3.OPEN_READONLY, path, file, lockTimeout)
+}
+
+func connectAs(mode sqlite3.OpenFlag, path string, file os.FileInfo, lockTimeout time.Duration) (*conn, error) {
 	path, err := filepath.Abs(path) // so that no name is taken for a URI
 	if err != nil {
 		return nil, err
 	}
-	db, err := sqlite3.OpenFlags(path, sqlite3.OPEN_READONLY)
+	db, err := sqlite3.OpenFlags(path, mode)
 	if err != nil {
 		return nil, err
 	}

@@ -1,0 +1,53 @@
+package eval
+
+import (
+	"strings"
+	"unicode/utf8"
+
+	"sqltoai/engine/value"
+)
+
+func store(c *Call) Datum { return c.check(Store(c.Args[0], c.Types[0], c.Result)) }
+
+// Store returns a datum as a column of the type holds it in the file. Unlike a cast, it refuses to cut text.
+func Store(d Datum, from, to value.Type) (Datum, error) {
+	switch {
+	case d.IsNull(), from == to && misfit(d, from):
+		return d, nil
+	case to.Base == value.Vector:
+		_, err := ReadVector(nil, d, int(to.Length))
+		return d, err
+	case to.IsText(), to.Family() == value.BinaryFamily:
+		return storeWhole(d, from, to)
+	case to.Base == value.Int: // also what SQLite's INTEGER is called, which has 64 bits
+		to = AnyInteger
+	case to.Base == value.DateTime:
+		to = StoredDateTime
+	}
+	d, err := Convert(d, from, to, NoStyle)
+	switch {
+	case err != nil:
+		return d, err
+	case IsTemporal(to):
+		return Text(strings.Replace(Output(d, to).String(), "T", " ", 1)), nil
+	case IsExact(to) && isWide(d):
+		return d, unsupported("Storing a decimal with more than 15 significant digits")
+	}
+	return d, nil
+}
+
+func storeWhole(d Datum, from, to value.Type) (Datum, error) {
+	roomy := AnyText
+	if !to.IsText() {
+		roomy = anyBinary
+	}
+	d, err := Convert(d, from, roomy, NoStyle)
+	size := len(d.S)
+	if to.IsText() {
+		size = utf8.RuneCountInString(strings.TrimRight(d.S, " "))
+	}
+	if err == nil && to.Length > 0 && size > int(to.Length) {
+		return d, &Error{Message: "String or binary data would be truncated in a column of type " + to.String() + ".", Value: Output(d, roomy).String()}
+	}
+	return d, err
+}

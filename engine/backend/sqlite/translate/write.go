@@ -1,0 +1,223 @@
+package translate
+
+import (
+	"cmp"
+	"slices"
+	"strings"
+
+	"sqltoai/engine/bind"
+	"sqltoai/engine/catalog"
+	"sqltoai/engine/fault"
+	"sqltoai/engine/tsql"
+	"sqltoai/engine/value"
+)
+
+// Writer translates the statements of one batch. Each is translated just before it runs, since it may name what an
+// earlier one made.
+type Writer struct {
+	Text       string // that the statements were parsed from
+	Database   string
+	Parameters []value.Parameter
+	Resolver   bind.Resolver
+}
+
+// begin binds a statement's query, and returns a printer for the statement.
+func (w *Writer) begin(query *tsql.Query, prelude ...*tsql.Assignment) (*printer, error) {
+	script := &tsql.Script{Text: w.Text, Prelude: prelude, Query: query}
+	var refused error
+	tsql.Walk(script, func(node tsql.Node) bool {
+		if s, ok := node.(*tsql.Select); ok && s.Into != nil {
+			refused = w.refuse(s.Into, "SELECT ... INTO")
+		} else if item, ok := node.(*tsql.SelectItem); ok && item.Assign != nil {
+			refused = w.refuse(item, "SELECT @variable = ...")
+		}
+		return refused == nil
+	})
+	if refused != nil {
+		return nil, refused
+	}
+	bound, err := bind.Bind(script, w.Parameters, w.Database, w.Resolver)
+	if err != nil {
+		return nil, err
+	}
+	p := newPrinter(bound, w.Parameters, w.Database)
+	p.options(query.Options)
+	return p, nil
+}
+
+func (w *Writer) fail(node tsql.Node, format string, args ...any) error {
+	return tsql.ErrorAt(w.Text, node.Bounds().Start, fault.SQL, format, args...)
+}
+
+func (w *Writer) refuse(node tsql.Node, what string) error {
+	return tsql.ErrorAt(w.Text, node.Bounds().Start, fault.Unsupported, "%s", Unsupported(what).Message)
+}
+
+// Table returns the table that a statement changes.
+func (w *Writer) Table(name tsql.Name) (*catalog.Object, error) {
+	_, table, err := w.Resolver.Resolve(name, bind.Place{Database: w.Database})
+	if err == nil && (table.Kind != catalog.Table || table.System) {
+		return nil, w.refuse(name, "Changing a view")
+	}
+	return table, err
+}
+
+func fileName(table *catalog.Object) string { return Quote(TableName(table.Schema, table.Name)) }
+
+// Query translates a query, after any assignments.
+func (w *Writer) Query(query *tsql.Query, prelude ...*tsql.Assignment) (*Program, error) {
+	p, err := w.begin(query, prelude...)
+	if err != nil {
+		return nil, err
+	}
+	return Query(p.bound, w.Parameters, w.Database)
+}
+
+// columns finds the columns that a statement sets.
+func (w *Writer) columns(node tsql.Node, table *catalog.Object, names []string) ([]*catalog.Column, error) {
+	columns := make([]*catalog.Column, len(names))
+	for i, name := range names {
+		switch columns[i] = table.Column(name); {
+		case columns[i] == nil:
+			return nil, w.fail(node, "%s has no column %s.", table.FullName(), tsql.Quote(name))
+		case slices.Contains(columns[:i], columns[i]):
+			return nil, w.fail(node, "The column %s is named twice.", tsql.Quote(name))
+		}
+	}
+	return columns, nil
+}
+
+// impliedColumns returns those that an INSERT without a list fills. The identity is among them if there is a value for it.
+func impliedColumns(table *catalog.Object, values int) (names []string) {
+	settable := slices.DeleteFunc(slices.Clone(table.Columns), func(c catalog.Column) bool { return c.Computed || c.Hidden })
+	for _, column := range settable {
+		if !column.Identity || len(settable) == values {
+			names = append(names, column.Name)
+		}
+	}
+	return names
+}
+
+// stored prints column i of a query as a table's column holds it.
+func (p *printer) stored(query *tsql.Query, i int, column *catalog.Column) string {
+	return p.call("store", column.Type, operand{"source." + columnName(i), p.bound.Output(query)[i].Type}).SQL
+}
+
+// Insert translates an INSERT.
+func (w *Writer) Insert(insert *tsql.Insert) (*Program, error) {
+	table, err := w.Table(insert.Table)
+	if err != nil {
+		return nil, err
+	}
+	p, err := w.begin(cmp.Or(insert.Rows, tsql.QueryOf(&tsql.Literal{})))
+	if err != nil {
+		return nil, err
+	}
+	rows := " DEFAULT VALUES"
+	if insert.Rows != nil {
+		names, count := insert.Columns, len(p.bound.Output(insert.Rows))
+		if names == nil {
+			names = impliedColumns(table, count)
+		}
+		columns, err := w.columns(insert, table, names)
+		if err != nil {
+			return nil, err
+		}
+		if len(columns) != count {
+			return nil, w.fail(insert, "The INSERT has %d column(s) and %d value(s).", len(columns), count)
+		}
+		quoted, values := make([]string, count), make([]string, count)
+		for i, column := range columns {
+			quoted[i], values[i] = Quote(column.Name), p.stored(insert.Rows, i, column)
+		}
+		rows = " (" + strings.Join(quoted, ", ") + ") SELECT " + strings.Join(values, ", ") + " FROM (" + p.query(insert.Rows, shape{}) + ") AS source"
+	}
+	p.SQL = "INSERT INTO main." + fileName(table) + rows + p.returning(insert.Output, "inserted", table)
+	return &p.Program, p.err
+}
+
+// Change translates an UPDATE or a DELETE. Its query picks the rows, by their keys, before any of them changes.
+func (w *Writer) Change(change *tsql.Change) (*Program, error) {
+	p, err := w.begin(change.Rows)
+	if err != nil {
+		return nil, err
+	}
+	target := p.bound.Source(change.Target)
+	if target.Object == nil || target.Object.Kind != catalog.Table || target.Object.System {
+		return nil, w.refuse(change.Target, "Changing rows through a view or a CTE")
+	}
+	if needsRanks(change.Rows.Body.(*tsql.Select).Top) {
+		return nil, w.refuse(change, "This form of TOP")
+	}
+	table := target.Object
+	columns, err := w.columns(change, table, change.Set)
+	if err != nil {
+		return nil, err
+	}
+	var own, picked, named []string
+	for i, key := range rowKey(table) {
+		name := "k" + columnName(i)
+		own, picked, named = append(own, "target."+key), append(picked, "source."+name), append(named, aliasOf(target)+"."+key+" AS "+name)
+	}
+	source := p.query(change.Rows, shape{extra: func() string {
+		if p.block.aggregated {
+			p.fail(change, "An aggregate cannot stand in the SET list of an UPDATE. Put it in a subquery.")
+		}
+		return strings.Join(named, ", ")
+	}})
+	name, keys := "main."+fileName(table)+" AS target", "("+strings.Join(own, ", ")+")"
+	if len(columns) == 0 {
+		p.SQL = "DELETE FROM " + name + " WHERE " + keys + " IN (SELECT " + strings.Join(picked, ", ") + " FROM (" + source + ") AS source)" +
+			p.returning(change.Output, "deleted", table)
+		return &p.Program, p.err
+	}
+	sets := make([]string, len(columns))
+	for i, column := range columns {
+		sets[i] = Quote(column.Name) + " = " + p.stored(change.Rows, i, column)
+	}
+	p.SQL = "UPDATE " + name + " SET " + strings.Join(sets, ", ") + " FROM (" + source + ") AS source WHERE " + keys + " = (" + strings.Join(picked, ", ") + ")" +
+		p.returning(change.Output, "inserted", table)
+	return &p.Program, p.err
+}
+
+// rowKey returns what tells a table's rows apart: the row number, or the primary key of a table that has none.
+func rowKey(table *catalog.Object) (key []string) {
+	if primary := table.PrimaryKey(); primary != nil && primary.Kind == "clustered" {
+		for _, column := range primary.Columns() {
+			key = append(key, Quote(column))
+		}
+		return key
+	}
+	for _, name := range []string{"_rowid_", "rowid", "oid"} {
+		if table.Column(name) == nil {
+			return []string{name}
+		}
+	}
+	return []string{"no_row_number"} // which SQLite refuses
+}
+
+// returning prints an OUTPUT clause. SQLite has only one version of each row for it.
+func (p *printer) returning(items []*tsql.SelectItem, version string, table *catalog.Object) string {
+	var list []string
+	add := func(name string, column *catalog.Column) {
+		list = append(list, p.call("stored", column.Type, operand{fileName(table) + "." + Quote(column.Name), column.Type}).SQL)
+		p.Columns = append(p.Columns, value.Column{Name: name, Type: column.Type})
+	}
+	for _, item := range items {
+		star, _ := item.Expr.(*tsql.Star)
+		ref, _ := item.Expr.(*tsql.ColumnRef)
+		switch {
+		case star != nil && strings.EqualFold(strings.Join(star.Qualifier, "."), version):
+			for i := range table.Columns {
+				add(table.Columns[i].Name, &table.Columns[i])
+			}
+		case ref == nil || len(ref.Parts) != 2 || !strings.EqualFold(ref.Parts[0], version):
+			p.refuse(item, "An OUTPUT of anything but the columns of %s", version)
+		case table.Column(ref.Parts[1]) == nil:
+			p.fail(item, "%s has no column %s.", table.FullName(), tsql.Quote(ref.Parts[1]))
+		default:
+			add(cmp.Or(item.Alias, ref.Parts[1]), table.Column(ref.Parts[1]))
+		}
+	}
+	return clause(" RETURNING ", list)
+}
