@@ -77,6 +77,7 @@ func readKnownColumns(t *testing.T) (known knownColumns) {
 		for view, twin := range sameColumnsAs {
 			views[view] = views[twin]
 		}
+		views["sys.security_predicates"] = []string{"target_object_id", "predicate_definition"} // documented since 2016, and not in the data
 	}
 	return known
 }
