@@ -42,7 +42,6 @@ func (p principal) state(scope string) string {
 func (p principal) grantDatabaseState() string { return p.grantInDatabase(p.state("DATABASE")) }
 
 func (p principal) grantServerState() string {
-	const azureDatabase = 5
 	if p.edition == azureDatabase {
 		return p.grantDatabaseState() + " On Basic, S0, S1 and in an elastic pool, in master: ALTER SERVER ROLE ##MS_ServerStateReader## ADD MEMBER " +
 			tsql.Quote(p.login) + ";"

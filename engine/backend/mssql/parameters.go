@@ -28,18 +28,23 @@ func (r request) call() (string, []driver.NamedValue, error) {
 		if !isParameterName(p.Name) {
 			return "", nil, fault.New(fault.BadArgument, "%q cannot be a parameter's name. Use letters, digits and underscores.", p.Name)
 		}
-		if p.Type.Base == value.Unknown {
-			p.Type = value.TextParameter("", "").Type
-		}
 		onWire, err := wireValue(p)
 		if err != nil {
 			return "", nil, err
 		}
-		declarations[i] = "@" + p.Name + " " + p.Type.String()
+		declarations[i] = declaration(p)
 		arguments[2+i].Value = onWire // by position, so that no name can clash with the procedure's own
 	}
 	arguments[0].Value, arguments[1].Value = r.sql, strings.Join(declarations, ",")
 	return "sp_executesql", arguments, nil
+}
+
+// declaration gives a NULL without a type the one that converts to most others.
+func declaration(p value.Parameter) string {
+	if p.Type.Base == value.Unknown {
+		p.Type = value.TextParameter("", "").Type
+	}
+	return "@" + p.Name + " " + p.Type.String()
 }
 
 func isParameterName(name string) bool {

@@ -57,10 +57,7 @@ func estimatedPlan(ctx context.Context, c *conn, query *privacy.Approved) (tunin
 		if !isParameterName(p.Name) {
 			continue // the server says that it is not declared
 		}
-		if p.Type.Base == value.Unknown {
-			p.Type = value.TextParameter("", "").Type
-		}
-		declarations.WriteString("DECLARE @" + p.Name + " " + p.Type.String() + ";")
+		declarations.WriteString("DECLARE " + declaration(p) + ";")
 	}
 	compile := request{sql: declarations.String() + query.Script().Text, sensitive: query.Sensitive()}
 	if err := c.send(ctx, compile, listener{sink: &sets}); err != nil {
