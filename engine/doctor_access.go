@@ -62,11 +62,7 @@ func (a access) examineReading(isolation config.Isolation) {
 		a.say(Healthy, "", "SELECT, on all %d tables.", all)
 	}
 	a.needInDatabase("SHOWPLAN", "execution plans")
-	state := "VIEW DATABASE STATE"
-	if a.Major() >= sqlServer2022 {
-		state = "VIEW DATABASE PERFORMANCE STATE"
-	}
-	a.needInDatabase(state, "the Query Store's costliest queries")
+	a.needInDatabase(a.StatePermission("DATABASE"), "the Query Store's costliest queries")
 	if a.Level == config.Anonymized && a.ask(mssql.HasLabels) == 1 {
 		a.needInDatabase("VIEW ANY SENSITIVITY CLASSIFICATION", "masking the numbers and dates that are labelled sensitive")
 	}

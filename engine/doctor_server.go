@@ -1,7 +1,6 @@
 package engine
 
 import (
-	"cmp"
 	"context"
 	"fmt"
 	"slices"
@@ -14,10 +13,8 @@ import (
 	"sqltoai/engine/fault"
 )
 
-const (
-	sqlServer2022     = 16 // its major version
-	certificateNotice = 30 * 24 * time.Hour
-)
+// certificateNotice is how long before its end a certificate is warned of.
+const certificateNotice = 30 * 24 * time.Hour
 
 // interview asks a server about one login in one database. After the connection has failed, every answer is Unknown.
 type interview struct {
@@ -91,12 +88,8 @@ func (e *Engine) examineServer(ctx context.Context, x examination) bool {
 	v.say(Healthy, "", "The %s login works%s.", v.Method, described(" as %s", v.Login)+described(", on version %s", v.Version)+described(" (%s)", v.Edition))
 	v.examineEncryption(e.cfg.Server)
 	if !v.AzureDatabase {
-		permission := "VIEW SERVER STATE"
-		if v.Major() >= sqlServer2022 {
-			permission = "VIEW SERVER PERFORMANCE STATE"
-		}
-		v.need(mssql.HoldsOnServer(permission), permission, "index suggestions and the costliest queries",
-			fmt.Sprintf("USE master; GRANT %s TO %s;", permission, catalog.Quote(cmp.Or(v.Login, "the login"))))
+		permission := v.StatePermission("SERVER")
+		v.need(mssql.HoldsOnServer(permission), permission, "index suggestions and the costliest queries", v.GrantServerState())
 	}
 	v.examineReach(e.cfg)
 	return v.err == nil

@@ -30,12 +30,17 @@ type Identity struct {
 	AzureDatabase bool
 }
 
-// Major returns the first number of the version: 13 is SQL Server 2016, and 16 is 2022.
-func (i Identity) Major() int {
+func (i Identity) principal() principal {
 	first, _, _ := strings.Cut(i.Version, ".")
-	major, _ := strconv.Atoi(first)
-	return major
+	major, _ := strconv.ParseInt(first, 10, 64) // unknown counts as old
+	return principal{user: i.User, login: cmp.Or(i.Login, "the login"), major: major}
 }
+
+// StatePermission names the least permission that shows the performance counters of the SERVER or the DATABASE.
+func (i Identity) StatePermission(scope string) string { return i.principal().state(scope) }
+
+// GrantServerState returns the T-SQL that grants StatePermission on a server other than Azure SQL Database.
+func (i Identity) GrantServerState() string { return i.principal().grantServerState() }
 
 // Identify logs in. It fails only if that does.
 func (b *Backend) Identify(ctx context.Context) (Identity, error) {
