@@ -61,7 +61,7 @@ func (r *root) globalKeys() []ui.Binding {
 		ui.Bind("f2 z", "zoom", "Let the pane fill the screen, or shrink it again", func() { r.zoomed = !r.zoomed }).If(onWorkbench),
 		ui.Bind("f5", "", "", r.editor.Run).If(onWorkbench),
 		ui.Bind("ctrl+o", "open", "Open a .sql or .sqlplan file", r.openFile),
-		ui.Bind("ctrl+d", "database", "Choose the database that queries go to", r.browser.Choose).If(len(r.engine.Databases()) > 1),
+		ui.Bind("ctrl+d", "database", "Choose the database that queries go to", r.chooseDatabase).If(len(r.engine.Databases()) > 1),
 		ui.Bind("ctrl+c q", "", "", func() { r.shell.Say(ui.Dim, "Ctrl+Q quits") }),
 		ui.Bind("tab", "pane", "Go to the next pane", func() { r.cycle(1) }).If(onWorkbench),
 		ui.Bind("shift+tab", "", "Go to the previous pane", func() { r.cycle(-1) }).If(onWorkbench),

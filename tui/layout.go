@@ -99,7 +99,7 @@ func (r *root) drawHeader(c ui.Canvas) {
 		line = ui.Line{ui.Bold.Of(ui.Clip(db.Name, c.W-ui.Width(level.Text)-2) + " "), level}
 	}
 	start := c.Right(0, line)
-	r.targets = append(r.targets, target{area: c.Sub(start, 0, c.W, 1), click: r.browser.Choose})
+	r.targets = append(r.targets, target{area: c.Sub(start, 0, c.W, 1), click: r.chooseDatabase})
 }
 
 // drawFooter lists the keys that work now, as many as fit. The ways out always show.

@@ -7,6 +7,8 @@ import (
 	"sqltoai/engine"
 	"sqltoai/engine/catalog"
 	"sqltoai/engine/history"
+	"sqltoai/tui/advice"
+	"sqltoai/tui/benchview"
 	"sqltoai/tui/editor"
 	"sqltoai/tui/planview"
 	"sqltoai/tui/results"
@@ -16,12 +18,14 @@ import (
 )
 
 type panes struct {
-	browser *schema.Browser
-	details *schema.Details
-	editor  *editor.Pane
-	results *results.Pane
-	plan    *planview.Pane
-	trail   *trailview.Pane
+	browser   *schema.Browser
+	details   *schema.Details
+	editor    *editor.Pane
+	results   *results.Pane
+	plan      *planview.Pane
+	benchmark *benchview.Pane
+	advice    *advice.Pane
+	trail     *trailview.Pane
 }
 
 // place is a pane and its name. Its number is its key.
@@ -34,7 +38,10 @@ type place struct {
 const workbench = 3
 
 func (p *panes) places() []place {
-	return []place{{"Schema", p.browser}, {"Editor", p.editor}, {"Results", p.results}, {"Plan", p.plan}, {"Trail", p.trail}}
+	return []place{
+		{"Schema", p.browser}, {"Editor", p.editor}, {"Results", p.results},
+		{"Plan", p.plan}, {"Benchmark", p.benchmark}, {"Advice", p.advice}, {"Trail", p.trail},
+	}
 }
 
 // join makes the panes, and tells each what it may ask of the others.
@@ -50,7 +57,22 @@ func (r *root) join(trail trailview.Options) {
 		Moved:       func() { r.lower = r.details },
 	})
 	r.details = r.browser.Details
-	r.editor = editor.New(r.shell, r.browser, history.Open(r.engine.Config().StateDir), editor.Actions{Run: r.run, Explain: r.run, Measure: r.run, Benchmark: r.run})
+	r.editor = editor.New(r.shell, r.browser, history.Open(r.engine.Config().StateDir), editor.Actions{
+		Run: r.run,
+		Explain: func(request engine.Request, locate func(error) error) {
+			r.plan.Explain(r.engine, request, r.planned(locate))
+		},
+		Measure: func(request engine.Request, locate func(error) error) {
+			r.plan.Measure(r.engine, request, r.planned(locate))
+		},
+		Benchmark: func(request engine.Request, _ func(error) error) {
+			if r.benchmark.Add(request) {
+				r.show(r.benchmark)
+			}
+		},
+	})
+	r.benchmark = benchview.New(r.shell, r.engine, func(report planview.Report) { r.plan.Show(report); r.show(r.plan) })
+	r.advice = advice.New(r.shell, r.engine, r.edit)
 	trail.Edit = r.edit
 	r.trail = trailview.New(r.shell, trail)
 }
@@ -68,7 +90,28 @@ func (r *root) showSample() {
 
 func (r *root) run(request engine.Request, locate func(error) error) {
 	r.lower, r.zoomed = r.results, false
-	r.results.Run(request, locate)
+	if engine.IsWrite(request.SQL) {
+		r.results.Write(request, locate, r.browser.Reload)
+	} else {
+		r.results.Run(request, locate)
+	}
+}
+
+// planned returns what shows a statement's plan once it is there, or its error. A user who went on typing
+// meanwhile is left to it.
+func (r *root) planned(locate func(error) error) func(error) {
+	presses := r.presses
+	return func(err error) {
+		switch {
+		case err != nil:
+			r.lower, r.zoomed = r.results, false
+			r.results.Fail(err, locate)
+		case r.presses == presses:
+			r.show(r.plan)
+		case r.focus != r.plan:
+			r.shell.Say(ui.Good, "The plan is ready: Alt+4")
+		}
+	}
 }
 
 // edit adds a statement to the editor, and goes to its database.
@@ -78,6 +121,8 @@ func (r *root) edit(database, sql string) {
 		r.shell.Say(ui.Warn, database+" is not listed here, so this would run in "+r.browser.Database().Name)
 	}
 }
+
+func (r *root) chooseDatabase() { r.browser.Choose(func() { r.show(r.focus) }) }
 
 func (r *root) openFile() {
 	r.shell.ChooseFile("Open", "", []string{".sql", ".sqlplan", ".xml"}, func(path string) {
@@ -104,6 +149,9 @@ func (r *root) show(pane ui.Pane) {
 	if pane != r.focus && (r.focus == r.browser || r.focus == r.details || r.focus == r.editor) {
 		r.came = r.focus
 	}
+	if pane != r.focus {
+		r.before = r.focus
+	}
 	switch r.focus = pane; pane {
 	case r.browser, r.details:
 		r.lower = r.details
@@ -114,9 +162,12 @@ func (r *root) show(pane ui.Pane) {
 			r.lower = r.results
 		}
 	}
-	if r.onWorkbench(pane) && !r.opened {
+	if (r.onWorkbench(pane) || pane == r.advice) && !r.opened {
 		r.opened = true
 		r.browser.Use(r.browser.Database().Name)
+	}
+	if pane == r.advice {
+		r.advice.Show(r.browser.Database().Name)
 	}
 	r.trail.SetVisible(pane == r.trail)
 }
@@ -128,6 +179,8 @@ func (r *root) back() ui.Pane {
 		return r.browser
 	case r.focus == r.browser, !r.opened: // sqltoai trail opens no database unasked
 		return nil
+	case r.focus == r.plan && r.before == r.benchmark:
+		return r.benchmark
 	}
 	return r.came
 }

@@ -36,9 +36,9 @@ func (d *driver) fits(width, height int) *driver {
 
 // tour visits every pane and kind of dialog.
 func tour(d *driver, look func()) {
-	d.run("SELECT * FROM People")
+	d.write("SELECT 1 FROM People").press("f8").run("SELECT * FROM People").press("f8")
 	for _, keys := range []string{
-		"alt+2", "ctrl+n", "esc ctrl+r", "esc f1", "esc ctrl+o", "esc alt+1 G", "enter", "o", "esc 3 down", "enter", "esc z", "z 5", "enter", "esc p", "esc s", "esc",
+		"5", "a", "alt+2", "ctrl+n", "esc ctrl+r", "esc f1", "esc ctrl+o", "esc alt+1 G", "enter", "o", "esc 3 down", "enter", "esc z", "z 5", "6", "tab", "7", "enter", "esc p", "esc s", "esc",
 	} {
 		d.press(strings.Fields(keys)...)
 		look()

@@ -56,7 +56,9 @@ type root struct {
 	focus, first ui.Pane
 	came         ui.Pane // where Esc leads from the results and the reports
 	lower        ui.Pane // the results or the details
+	before       ui.Pane // what had the focus last
 	zoomed       bool
+	presses      int  // of keys, so far
 	opened       bool // the first database
 
 	width, height int
@@ -110,6 +112,7 @@ func (r *root) Update(msg tea.Msg) (tea.Model, tea.Cmd) {
 		msg()
 	case tea.KeyPressMsg:
 		r.shell.Say(ui.Plain, "")
+		r.presses++
 		r.press(msg)
 	case tea.PasteMsg:
 		if typist := r.typist(); typist != nil {

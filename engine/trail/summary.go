@@ -152,7 +152,7 @@ func (s *Summary) Sections() []Section {
 		{"Messages", s.Messages}, {"Tool calls", s.ToolCalls}, {"Refused", s.Refusals}, {"Failed otherwise", s.Failures}, {"Damaged files", len(s.Damaged)},
 	}}
 	if s.Messages > 0 {
-		totals.Note = "The first was at " + s.First.Format(time.DateTime) + " and the last at " + s.Last.Format(time.DateTime) + " UTC."
+		totals.Note = "From " + s.First.Format(time.DateTime) + " to " + s.Last.Format(time.DateTime) + " UTC."
 	}
 	inClear := Section{Title: "Columns seen in clear", Exposure: InClear, Rows: tallies(s.Clear, true)}
 	if s.Unknown > 0 {

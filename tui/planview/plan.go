@@ -43,8 +43,8 @@ func New(shell *ui.Shell) *Pane {
 	return p
 }
 
-// Load shows the report that work returns. done gets its error, which may be nil.
-func (p *Pane) Load(label string, work func(context.Context) (Report, error), done func(error)) {
+// load shows the report that work returns. done gets its error, which may be nil.
+func (p *Pane) load(label string, work func(context.Context) (Report, error), done func(error)) {
 	ui.Start(p.shell, &p.loading, label, work, func(report Report, err error) {
 		if err == nil {
 			p.Show(report)
@@ -55,7 +55,7 @@ func (p *Pane) Load(label string, work func(context.Context) (Report, error), do
 
 // Open reads a saved plan.
 func (p *Pane) Open(path string, done func(error)) {
-	p.Load("Reading the plan", func(context.Context) (Report, error) {
+	p.load("Reading the plan", func(context.Context) (Report, error) {
 		text, err := textfile.Read(path, plan.MaxBytes)
 		if err != nil {
 			return Report{}, err

@@ -145,9 +145,9 @@ func (r row) describe(width int) []ui.Line {
 			lines = append(lines, ui.Fact(width, label, ui.Excerpt(text, ui.Plain)...)...)
 		}
 	}
-	add("Estimated", ui.Count(max(op.EstimatedRows, 1))+" rows", op.EstimatedRows > 0)
+	add("Estimated", ui.Counted(max(op.EstimatedRows, 1), "row"), op.EstimatedRows > 0)
 	if a := op.Actual; a != nil {
-		add("Actual", ui.Count(a.Rows)+" rows in "+ui.Counted(int64(a.Executions), "run"), true)
+		add("Actual", ui.Counted(a.Rows, "row")+" in "+ui.Counted(a.Executions, "run"), true)
 		add("Rows read", ui.Count(a.RowsRead), a.RowsRead > 0)
 		add("Pages read", ui.Count(a.LogicalReads), a.LogicalReads > 0)
 		if a.OwnMS != nil {

@@ -20,13 +20,14 @@ type Pane struct {
 	shell  *ui.Shell
 	engine *engine.Engine
 
-	running ui.Job
-	name    string // of what is previewed
-	request func(context.Context) (engine.Request, error)
-	took    time.Duration
-	grid    *grid    // nil without rows
-	message ui.Pager // in place of a grid
-	said    bool
+	running, writing ui.Job
+	nextResult       func() // of a write that returned several
+	name             string // of what is previewed
+	request          func(context.Context) (engine.Request, error)
+	took             time.Duration
+	grid             *grid    // nil without rows
+	message          ui.Pager // in place of a grid
+	said             bool
 
 	term      ui.Field
 	typing    bool
@@ -109,7 +110,7 @@ func (p *Pane) Close() {
 	if p.searching.Drop(); p.grid != nil {
 		p.grid.rows.Close()
 	}
-	p.grid, p.name, p.request, p.typing = nil, "", nil, false
+	p.grid, p.name, p.request, p.nextResult, p.typing = nil, "", nil, nil, false
 }
 
 // Typing implements ui.Typist.
@@ -128,6 +129,7 @@ func (p *Pane) Keys() []ui.Binding {
 	canFetch := g.truncated() && p.request != nil && p.engine.Config().Results.Store && (g.rows.Stored == nil || !g.rows.Stored.Full)
 	keys := slices.Concat([]ui.Binding{
 		ui.Bind("a", "all rows", "Run the query again and fetch all its rows", func() { p.fetch(p.name, p.request, true, nil) }).If(canFetch),
+		ui.Bind("]", "next result", "Show the next of a write's results", p.nextResult).If(p.nextResult != nil),
 	}, ui.Only(hasRows, []ui.Binding{
 		ui.Bind("n", "next", "Find the next match", func() { p.search(forward) }).If(hasTerm),
 		ui.Bind("N", "", "Find the previous match", func() { p.search(backward) }).If(hasTerm),

@@ -83,8 +83,8 @@ func (b *Browser) Use(name string) bool {
 	return i >= 0
 }
 
-// Choose asks which database to use.
-func (b *Browser) Choose() {
+// Choose asks which database to use, and then calls chosen.
+func (b *Browser) Choose(chosen func()) {
 	var choices []ui.Choice
 	var rows []ui.Line
 	for _, db := range b.databases {
@@ -92,7 +92,7 @@ func (b *Browser) Choose() {
 	}
 	for i, line := range ui.Columns(rows) {
 		name := b.databases[i].Name
-		choices = append(choices, ui.Choice{Line: line, Text: name, Pick: func() { b.Use(name) }})
+		choices = append(choices, ui.Choice{Line: line, Text: name, Pick: func() { b.Use(name); chosen() }})
 	}
 	b.shell.Pick("Use a database", choices)
 }

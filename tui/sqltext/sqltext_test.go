@@ -72,17 +72,6 @@ func TestParameters(t *testing.T) {
 	}
 }
 
-func TestIsWrite(t *testing.T) {
-	for text, want := range map[string]bool{
-		"SELECT 'DELETE', [update] FROM a INNER MERGE JOIN b ON 1 = 1 -- DROP": false, "SELEKT 1": false,
-		"WITH a AS (SELECT 1 x) DELETE FROM t": true, "SELECT 1 x INTO t": true, "exec p": true,
-	} {
-		if IsWrite(text) != want {
-			t.Errorf("%s: want %t", text, want)
-		}
-	}
-}
-
 func TestComplete(t *testing.T) {
 	whole := catalogtest.Of(catalogtest.Table("Customers", "Id int key", "Name nvarchar(9)"),
 		catalogtest.Table("Sales/Orders", "Id int key", "Total int", "Order int"), catalogtest.Table("Sales/Order Lines", "Id int"))

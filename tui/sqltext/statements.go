@@ -135,19 +135,6 @@ func At(text string, statements []tsql.Span, cursor int) (tsql.Span, bool) {
 	return statements[next], true
 }
 
-// IsWrite reports whether a text looks meant to change something. It only picks the path to try: the engine decides
-// what may run on either.
-func IsWrite(text string) bool {
-	c := codeOf(tsql.Tokens(text))
-	for i := range c {
-		if c[i].Kind == tsql.ReservedToken && !c.is(i-1, "FOR") && !c.is(i+1, "JOIN", "UNION") &&
-			c.is(i, "INSERT", "UPDATE", "DELETE", "MERGE", "INTO", "CREATE", "ALTER", "DROP", "TRUNCATE", "EXEC", "EXECUTE", "GRANT", "REVOKE", "DENY") {
-			return true
-		}
-	}
-	return false
-}
-
 // Parameters returns the @names that a text uses and does not declare, without the @, in their order.
 func Parameters(text string) []string {
 	c := codeOf(tsql.Tokens(text))

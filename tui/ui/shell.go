@@ -115,11 +115,10 @@ type Progress struct {
 
 type runKey struct{}
 
-// Report tells the screen, from a job's goroutine, how far it has come.
-func Report(ctx context.Context, progress Progress) {
-	if r, ok := ctx.Value(runKey{}).(*run); ok {
-		r.progress.Store(&progress)
-	}
+// Reporter returns the function with which a job's work tells the screen how far it has come.
+func Reporter(ctx context.Context) func(done, total float64, message string) {
+	r := ctx.Value(runKey{}).(*run)
+	return func(done, total float64, message string) { r.progress.Store(&Progress{done / total, message}) }
 }
 
 // Running reports whether the job has work.

@@ -207,13 +207,13 @@ func Columns(rows []Line) []Line {
 	return rows
 }
 
-// Bar draws a share, from 0 to 1, in so many cells. Any share above nothing shows.
+// Bar draws a share, from 0 to 1, in at most so many cells. Any share above nothing shows.
 func Bar(share float64, cells int) string {
 	if !(share > 0) || cells < 1 {
-		return Spaces(cells)
+		return ""
 	}
 	halves := max(int(math.Round(min(share, 1)*float64(2*cells))), 1)
-	return Pad(strings.Repeat("━", halves/2)+strings.Repeat("╸", halves%2), cells)
+	return strings.Repeat("━", halves/2) + strings.Repeat("╸", halves%2)
 }
 
 // Count writes a whole number with its thousands apart.
@@ -226,8 +226,8 @@ func Count[N int | int64 | float64](n N) string {
 }
 
 // Counted writes "1 row" or "2 rows".
-func Counted[N int | int64](n N, noun string) string {
-	if n == 1 {
+func Counted[N int | int64 | float64](n N, noun string) string {
+	if Count(n) == "1" {
 		return "1 " + noun
 	}
 	return Count(n) + " " + noun + "s"
@@ -250,12 +250,18 @@ func Compact(n float64) string {
 // Millis writes a time that is given in milliseconds.
 func Millis(ms float64) string {
 	switch {
+	case ms > 0 && ms < 0.095:
+		return fmt.Sprintf("%.2f ms", max(ms, 0.01))
 	case ms < 10 && ms != math.Trunc(ms):
 		return fmt.Sprintf("%.1f ms", ms)
 	case ms < 1000:
 		return fmt.Sprintf("%.0f ms", ms)
+	case ms < 600_000:
+		return fmt.Sprintf("%.1f s", ms/1000)
+	case ms < 36_000_000:
+		return fmt.Sprintf("%.0f min", ms/60_000)
 	}
-	return fmt.Sprintf("%.1f s", ms/1000)
+	return Count(ms/3_600_000) + " h"
 }
 
 // Duration writes a time.

@@ -1,0 +1,131 @@
+package advice
+
+import (
+	"fmt"
+	"slices"
+	"strings"
+
+	"sqltoai/engine/plain"
+	"sqltoai/engine/tuning"
+	"sqltoai/tui/planview"
+	"sqltoai/tui/sqltext"
+	"sqltoai/tui/ui"
+)
+
+// listing is suggestions or statements, the weightiest first.
+type listing struct {
+	title  string
+	notes  []string
+	header ui.Line
+	items  []item
+}
+
+type item struct {
+	weight float64
+	line   ui.Line
+	sql    string
+	facts  []string
+	more   func(width int) []ui.Line // nil if there is no more
+}
+
+func (it item) describe(width int) []ui.Line {
+	lines := slices.Concat(ui.Paragraph(width, sqltext.Highlight(it.sql)...), ui.Notes(width, ui.Dim, it.facts))
+	if it.more != nil {
+		lines = append(lines, it.more(width)...)
+	}
+	return lines
+}
+
+// align sets the header and the items in columns.
+func (l listing) align(header ...string) listing {
+	for _, name := range header {
+		l.header = append(l.header, ui.Dim.Of(name))
+	}
+	lines := []ui.Line{l.header}
+	for _, it := range l.items {
+		lines = append(lines, it.line)
+	}
+	ui.Columns(lines)
+	return l
+}
+
+func figure(n float64) ui.Span { return ui.Plain.Of(ui.PadLeft(ui.Compact(n), 5)) }
+
+func ofIndexes(advice tuning.IndexAdvice) listing {
+	l := listing{title: "Index suggestions", notes: []string{advice.Note}}
+	for _, s := range advice.Suggestions {
+		it := item{weight: s.Score, sql: s.CreateStatement(), line: ui.Line{
+			figure(s.Score), ui.Plain.Of(s.Schema + "." + s.Table), ui.Plain.Of(strings.Join(slices.Concat(s.Equality, s.Inequality), ", ")),
+		}}
+		if advice.Counted {
+			it.facts = append(it.facts, "Score "+ui.Count(s.Score)+", from "+ui.Counted(s.Seeks, "seek")+" and "+ui.Counted(s.Scans, "scan")+".")
+		}
+		if s.LastSeek != "" {
+			it.facts = append(it.facts, "The last seek was at "+s.LastSeek+".")
+		}
+		for _, near := range s.Near {
+			it.facts = append(it.facts, near.Name+" ("+strings.Join(near.Columns(), ", ")+") nearly serves, and could be widened instead.")
+		}
+		l.items = append(l.items, it)
+	}
+	if advice.Counted {
+		return l.align("score", "table", "keys")
+	}
+	return l.align(" rows", "table", "keys")
+}
+
+func ofWorkload(workload tuning.Workload) listing {
+	l := listing{title: "Top queries by " + string(workload.Order), notes: workload.Notes}
+	if workload.Source != "" {
+		l.notes = append([]string{"From the " + workload.Source + ", without literals and comments. The figures are totals."}, l.notes...)
+	}
+	for _, s := range workload.Statements {
+		it := item{
+			sql: s.Text,
+			weight: map[tuning.Order]float64{
+				tuning.ByCPU: s.CPU, tuning.ByDuration: s.Elapsed, tuning.ByReads: s.LogicalReads, tuning.ByExecutions: float64(s.Executions),
+			}[workload.Order],
+			line: ui.Line{
+				ui.Plain.Of(ui.PadLeft(ui.Millis(s.CPU), 8)), ui.Plain.Of(ui.PadLeft(ui.Millis(s.Elapsed), 8)), figure(s.LogicalReads),
+				figure(float64(s.Executions)), ui.Dim.Of(ui.OneLine(s.Object + " " + s.Text)),
+			},
+			facts: []string{fmt.Sprintf("%s of %s on average, the last at %s. In all: %s CPU and %s reads.",
+				ui.Counted(s.Executions, "run"), ui.Millis(s.AverageElapsed), s.LastRun, ui.Millis(s.CPU), ui.Count(s.LogicalReads))},
+			more: func(width int) (lines []ui.Line) {
+				for _, warning := range s.Warnings {
+					lines = append(append(lines, nil), planview.Finding(warning, width)...)
+				}
+				return lines
+			},
+		}
+		if s.Object != "" {
+			it.facts = append(it.facts, "It is in "+s.Object+".")
+		}
+		if s.PlanNote != "" {
+			it.facts = append(it.facts, s.PlanNote)
+		}
+		l.items = append(l.items, it)
+	}
+	return l.align("     CPU", "    time", "reads", " runs", "statement")
+}
+
+func (l listing) markdown(database string) string {
+	var out strings.Builder
+	fmt.Fprintf(&out, "# %s in %s\n", l.title, plain.Markdown(database))
+	for _, note := range l.notes {
+		fmt.Fprintf(&out, "\n%s\n", plain.Markdown(note))
+	}
+	for i, it := range l.items {
+		fmt.Fprintf(&out, "\n## Number %d\n\n%s", i+1, ui.Fenced("sql", it.sql))
+		paragraphs := it.facts
+		if it.more != nil {
+			paragraphs = slices.Concat(paragraphs, strings.Split(ui.Text(it.more(1<<16)), "\n"))
+		}
+		for _, paragraph := range paragraphs {
+			if paragraph != "" {
+				fmt.Fprintf(&out, "\n%s\n", plain.Markdown(paragraph))
+			}
+		}
+	}
+	return out.String()
+}
