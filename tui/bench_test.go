@@ -81,14 +81,15 @@ func BenchmarkTrailOf100000Calls(b *testing.B) {
 			}
 		}
 	})
-	b.Run("report", func(b *testing.B) {
-		for b.Loop() {
-			if summary, err := trail.Summarize(b.Context(), folder, trail.Period{}); err != nil || summary.Messages != calls {
-				b.Fatal(err)
-			}
+	var d *driver
+	b.Run("read all", func(run *testing.B) {
+		for run.Loop() {
+			d = drive(b, e, AtTrail(folder, trail.Period{})).see("100,000 calls")
 		}
 	})
-	d := drive(b, e, AtTrail(folder, trail.Period{})).see("100,000 calls")
+	if d == nil {
+		return
+	}
 	timeKeys(b, "scroll", d, "pgdown", "down", "G", "g", "down")
 	timeKeys(b, "filter", d, "f", "f")
 }

@@ -49,6 +49,11 @@ func (p Period) Holds(moment time.Time) bool {
 	return !moment.Before(p.From) && (p.To.IsZero() || moment.Before(p.To))
 }
 
+// isFarFrom reports whether no record in a day's folder can be in the period, even one that was written past midnight.
+func (p Period) isFarFrom(day time.Time) bool {
+	return day.AddDate(0, 0, 2).Before(p.From) || !p.To.IsZero() && day.AddDate(0, 0, -1).After(p.To)
+}
+
 // String words the period, with its last second.
 func (p Period) String() string {
 	from, to := p.From.Format(time.DateTime), p.To.Add(-time.Second).Format(time.DateTime)

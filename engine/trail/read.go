@@ -109,16 +109,18 @@ const (
 // Reader reads a trail from its newest file back, and then follows it. It is for one goroutine at a time.
 type Reader struct {
 	root    string
+	period  Period // days that are well outside it are passed over
 	folders map[string]*folder
 	waiting []string // folders that are yet to be listed, the newest last
-	queue   []string // files that are yet to be read, likewise
+	listed  string   // the folder that was listed last
+	queue   []string // the names in it that are yet to be read, the newest last
 	passes  int
 }
 
 // folder is what is known of one.
 type folder struct {
 	settled  time.Time // its time of change when it was last listed, if no more could happen within that time
-	seen     map[string]bool
+	names    []string  // sorted
 	children []string
 }
 
@@ -139,7 +141,10 @@ func (r *Reader) Next(ctx context.Context, limit int) (calls []*Call, more bool,
 	for len(paths) < limit && len(r.waiting)+len(r.queue) > 0 {
 		if len(r.queue) > 0 {
 			rest := max(len(r.queue)-(limit-len(paths)), 0)
-			paths, r.queue = append(paths, r.queue[rest:]...), r.queue[:rest]
+			for _, name := range r.queue[rest:] {
+				paths = append(paths, filepath.Join(r.listed, name))
+			}
+			r.queue = r.queue[:rest]
 			continue
 		}
 		path := r.waiting[len(r.waiting)-1]
@@ -165,19 +170,23 @@ func (r *Reader) begin() error {
 	if r.passes++; info.IsDir() {
 		r.waiting = []string{r.root}
 	} else if r.passes == 1 {
-		r.queue = []string{r.root}
+		r.listed, r.queue = "", []string{r.root}
 	}
 	return nil
 }
 
 // list queues a folder's new files, and its folders. It reports a failure only the first time.
-func (r *Reader) list(path string) error {
+func (r *Reader) list(path string) (err error) {
+	if day, err := time.Parse(time.DateOnly, filepath.Base(path)); err == nil && r.period.isFarFrom(day) {
+		return nil
+	}
 	f, known := r.folders[path]
 	if !known {
-		f = &folder{seen: map[string]bool{}}
+		f = &folder{}
 		r.folders[path] = f
 	}
-	err := f.refresh(path, &r.queue)
+	r.listed = path
+	r.queue, err = f.refresh(path)
 	if relative, _ := filepath.Rel(r.root, path); strings.Count(relative, string(filepath.Separator)) < maxDepth-1 {
 		r.waiting = append(r.waiting, f.children...)
 	}
@@ -187,26 +196,41 @@ func (r *Reader) list(path string) error {
 	return err
 }
 
-func (f *folder) refresh(path string, queue *[]string) error {
+// refresh returns the names of the records that are new. It reads only names.
+func (f *folder) refresh(path string) (added []string, err error) {
 	info, err := os.Stat(path)
 	if err != nil || info.ModTime().Equal(f.settled) {
-		return err
+		return nil, err
 	}
-	if time.Since(info.ModTime()) > 2*settling {
-		f.settled = info.ModTime()
+	handle, err := os.Open(path)
+	if err != nil {
+		return nil, err
 	}
-	entries, err := os.ReadDir(path)
-	f.children = nil
-	for _, entry := range entries {
-		name := entry.Name()
-		if entry.IsDir() {
-			f.children = append(f.children, filepath.Join(path, name))
-		} else if strings.EqualFold(name[max(len(name)-len(FileSuffix), 0):], FileSuffix) && !f.seen[name] {
-			f.seen[name] = true
-			*queue = append(*queue, path+string(filepath.Separator)+name)
+	defer handle.Close()
+	names, err := handle.Readdirnames(0)
+	if err != nil {
+		return nil, err
+	}
+	slices.Sort(names)
+	old := f.names
+	for _, name := range names {
+		for len(old) > 0 && old[0] < name {
+			old = old[1:]
+		}
+		switch extension := filepath.Ext(name); {
+		case len(old) > 0 && old[0] == name, extension == ".json", extension == ".md": // SqlToAi's copies of a record
+		case strings.EqualFold(name[max(len(name)-len(FileSuffix), 0):], FileSuffix):
+			added = append(added, name)
+		default:
+			if child, err := os.Stat(filepath.Join(path, name)); err == nil && child.IsDir() {
+				f.children = append(f.children, filepath.Join(path, name))
+			}
 		}
 	}
-	return err
+	if f.names = names; time.Since(info.ModTime()) > 2*settling {
+		f.settled = info.ModTime()
+	}
+	return added, nil
 }
 
 // isBeingWritten leaves a file that has just appeared, and is not whole, for the next pass.
@@ -218,7 +242,8 @@ func (r *Reader) isBeingWritten(path string, calls []*Call) bool {
 	if err != nil || time.Since(info.ModTime()).Abs() > settling {
 		return false
 	}
-	delete(r.folders[filepath.Dir(path)].seen, filepath.Base(path))
+	f := r.folders[filepath.Dir(path)]
+	f.names, f.settled = slices.DeleteFunc(f.names, func(name string) bool { return name == filepath.Base(path) }), time.Time{}
 	return true
 }
 

@@ -53,12 +53,18 @@ func firstRecord(text string) (record Record) {
 	if next := strings.Index(text, "\n{"); next >= 0 {
 		text = text[:next]
 	}
-	decoder := json.NewDecoder(strings.NewReader(text))
-	err := decoder.Decode(&record.Entry)
+	record.Raw = strings.TrimRight(text, " \t\r\n")
+	err := json.Unmarshal([]byte(record.Raw), &record.Entry)
+	if err != nil { // perhaps something follows it
+		decoder := json.NewDecoder(strings.NewReader(text))
+		if err = decoder.Decode(&record.Entry); err == nil {
+			record.Raw = text[:decoder.InputOffset()]
+		}
+	}
 	syntax, isSyntax := errors.AsType[*json.SyntaxError](err)
 	switch {
 	case err == nil && record.Method != "" && !record.Time.IsZero():
-		record.Raw, record.Time = text[:decoder.InputOffset()], record.Time.UTC()
+		record.Time = record.Time.UTC()
 		return record
 	case err == nil:
 		record.Damage = `The record has no "ts" or no "method".`
@@ -128,7 +134,7 @@ func (e *Entry) Reply() (blocks []string, failed bool) {
 
 // failure reports whether the call failed, and with which code if it has one. SqlToAi counts a tool's error as a success.
 func (e *Entry) failure() (failed bool, code fault.Code) {
-	if failed = !e.Success; !failed && strings.Contains(e.Response, `"isError"`) {
+	if failed = !e.Success; !failed && strings.Count(e.Response, `"isError"`) > strings.Count(e.Response, `"isError":false`) {
 		_, failed = e.Reply()
 	}
 	if _, rest, found := strings.Cut(e.Response, "SQL-AI-"); failed && found {

@@ -43,6 +43,7 @@ func NewSummary(calls ...*Call) *Summary {
 func Summarize(ctx context.Context, path string, period Period) (*Summary, error) {
 	const batch = 4096
 	s, reader := NewSummary(), NewReader(path)
+	reader.period = period
 	for {
 		calls, more, err := reader.Next(ctx, batch)
 		for _, call := range calls {
