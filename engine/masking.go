@@ -48,10 +48,15 @@ func (m *masking) close() error {
 // policy returns what is hidden now from a query on db. It has no Masker yet.
 func (e *Engine) policy(ctx context.Context, db *database) (privacy.Policy, error) {
 	set, err := e.ruleSet(ctx)
-	return privacy.Policy{Database: db.Name, Rules: set, Anonymized: func(name string) bool {
+	level := func(name string) config.Level {
 		listed, _ := e.cfg.Database(name)
-		return listed.Level <= config.Anonymized
-	}}, err
+		return listed.Level
+	}
+	return privacy.Policy{
+		Database: db.Name, Rules: set,
+		Anonymized: func(name string) bool { return level(name) <= config.Anonymized },
+		Writable:   func(name string) bool { return level(name) == config.ReadWrite },
+	}, err
 }
 
 // Treatments returns how each column of a table, view or table-valued function would be returned by a query.

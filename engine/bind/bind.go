@@ -231,7 +231,7 @@ func (b *binder) definition(database string, object *catalog.Object) *Definition
 
 // givesColumns is false for a view with a star whose table has changed since: it returns values under the wrong names.
 func givesColumns(definition *tsql.Definition, output, listed []catalog.Column) bool {
-	return slices.EqualFunc(output, listed, func(a, b catalog.Column) bool {
+	return len(listed) == 0 || slices.EqualFunc(output, listed, func(a, b catalog.Column) bool {
 		return len(definition.Columns) > 0 || a.Name == "" || sameName(a.Name, b.Name)
 	})
 }

@@ -1,6 +1,7 @@
 package bind
 
 import (
+	"strconv"
 	"strings"
 	"sync"
 
@@ -37,7 +38,7 @@ var fixedTypes = sync.OnceValue(func() map[string]value.Type {
 		"char(1)":           "CHAR",
 		"nchar(1)":          "NCHAR",
 		"varchar(5)":        "SOUNDEX",
-		"varchar(8000)":     "SPACE STR CURRENT_TIMEZONE CURRENT_TIMEZONE_ID",
+		"varchar(8000)":     "STR CURRENT_TIMEZONE CURRENT_TIMEZONE_ID",
 		"nvarchar(30)":      "DATENAME",
 		"nvarchar(128)": "OBJECT_NAME OBJECT_SCHEMA_NAME SCHEMA_NAME DB_NAME ORIGINAL_DB_NAME TYPE_NAME COL_NAME INDEX_COL " +
 			"FILE_NAME FILEGROUP_NAME PARSENAME APP_NAME @@SERVERNAME @@SERVICENAME @@LANGUAGE " +
@@ -108,6 +109,8 @@ func (b *binder) builtinType(call *tsql.Call) (value.Type, bool) {
 			t.Base = value.NVarChar
 		}
 		return sized(t, t, t.LongestLength()), true
+	case "SPACE":
+		return spaceType(call.Args), true
 	case "CONCAT", "CONCAT_WS":
 		return b.concatType(call), true
 	case "DATEADD", "DATE_BUCKET":
@@ -119,6 +122,28 @@ func (b *binder) builtinType(call *tsql.Call) (value.Type, bool) {
 	}
 	t, known := fixedTypes()[call.Name[0]]
 	return t, known
+}
+
+// spaceType returns the type of SPACE, which the server sizes by a literal argument.
+func spaceType(args []tsql.Expr) value.Type {
+	t := varchar(8000)
+	if count, ok := soleInteger(args); ok {
+		t.Length = int32(min(max(count, 1), int(t.Length)))
+	}
+	return t
+}
+
+// soleInteger returns the value of args if that is just an integer literal.
+func soleInteger(args []tsql.Expr) (int, bool) {
+	if len(args) != 1 {
+		return 0, false
+	}
+	literal, ok := args[0].(*tsql.Literal)
+	if !ok || literal.Kind != tsql.IntegerLiteral {
+		return 0, false
+	}
+	n, err := strconv.Atoi(literal.Value)
+	return n, err == nil
 }
 
 func numberResult(function string, t value.Type) value.Type {

@@ -12,8 +12,9 @@ import (
 
 // cte is a CTE in scope.
 type cte struct {
-	node *tsql.CTE
-	// columns is nil until the first arm of its query is bound, which is all that a recursive reference needs.
+	node  *tsql.CTE
+	first *tsql.Select
+	// columns holds, until it is done, those of the arms before its first reference to itself, not yet renamed.
 	columns []catalog.Column
 	done    bool
 }
@@ -25,7 +26,7 @@ func (b *binder) query(q *tsql.Query, outer *scope) []catalog.Column {
 		if slices.ContainsFunc(b.ctes[visible:], func(c *cte) bool { return sameName(c.node.Name, node.Name) }) {
 			b.fail(node, "There are two CTEs named %s. Rename one.", tsql.Quote(node.Name))
 		}
-		entry := &cte{node: node}
+		entry := &cte{node: node, first: firstSelect(node.Query)}
 		b.ctes = append(b.ctes, entry)
 		entry.columns = b.renamed(node, b.query(node.Query, outer), node.Columns)
 		entry.done = true
@@ -78,14 +79,14 @@ func firstSelect(body tsql.Body) *tsql.Select {
 
 func (b *binder) setOperation(op *tsql.SetOperation, outer *scope) ([]catalog.Column, *scope) {
 	left, first := b.body(op.Left, outer)
-	if n := len(b.ctes); n > 0 && b.ctes[n-1].columns == nil && firstSelect(b.ctes[n-1].node.Query) == firstSelect(op) {
-		b.ctes[n-1].columns = b.renamed(b.ctes[n-1].node, left, b.ctes[n-1].node.Columns)
+	if n := len(b.ctes); n > 0 && b.scopes[b.ctes[n-1].first] == first && !b.recursive[b.ctes[n-1].node] {
+		b.ctes[n-1].columns = left
 	}
 	right, _ := b.body(op.Right, outer)
 	if len(left) != len(right) {
 		b.fail(op.Right, "The two sides of %s have %d and %d columns. Give them the same number.", op.Op, len(left), len(right))
 	}
-	b.spend(op, 100*len(left))
+	b.spend(op, 20*len(left))
 	output := make([]catalog.Column, len(left))
 	for i := range output {
 		output[i] = catalog.Column{Name: left[i].Name, Type: Common(left[i].Type, right[i].Type), Nullable: true}
@@ -232,7 +233,9 @@ func (b *binder) sortByName(item *tsql.OrderItem, key *tsql.ColumnRef, items []I
 	for _, source := range in.sources {
 		// Only what the query itself computes can be unfit for sorting.
 		for i := 0; source.Object == nil && i < len(source.Columns); i++ {
-			search.offer(source.Columns[i].Name)
+			if b.refs[items[index].Expr] != (Ref{Source: source, Index: i}) {
+				search.offer(source.Columns[i].Name)
+			}
 		}
 	}
 	b.settle(key, &search)

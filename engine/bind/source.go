@@ -87,10 +87,11 @@ func (b *binder) table(node *tsql.Table, in *scope) *Source {
 			b.fail(node, "The CTE %s refers to itself without a first part that does not. Write that part, then UNION ALL; "+
 				"for a table of the same name, add its schema.", tsql.Quote(entry.node.Name))
 		}
+		source := &Source{Name: node.Name.Object, Columns: entry.columns, CTE: entry.node}
 		if !entry.done {
 			b.recursive[entry.node] = true
+			source.Columns = b.renamed(entry.node, entry.columns, entry.node.Columns)
 		}
-		source := &Source{Name: node.Name.Object, Columns: entry.columns, CTE: entry.node}
 		return b.withAlias(node, source, node.Alias)
 	}
 	source := b.stored(node.Name)
@@ -147,6 +148,11 @@ func (b *binder) stored(name tsql.Name) *Source {
 func (b *binder) sourceOf(database string, object *catalog.Object) *Source {
 	source := &Source{Columns: object.Columns, Database: database, Object: object}
 	if source.Definition = b.definition(database, object); source.Definition != nil {
+		if len(object.Columns) == 0 { // Babelfish lists none for an inline function
+			completed := *object
+			completed.Columns = b.outputs[source.Definition.Query]
+			source.Object, object = &completed, &completed
+		}
 		// SQLite declares no type for a view's expressions.
 		source.Columns = slices.Clone(object.Columns)
 		for i, computed := range b.outputs[source.Definition.Query] {
@@ -197,7 +203,7 @@ func (b *binder) builtinRows(node *tsql.TableFunction) []catalog.Column {
 	switch node.Name.Object {
 	case "STRING_SPLIT", "REGEXP_SPLIT_TO_TABLE":
 		columns := []catalog.Column{{Name: "value", Type: varying(first)}, {Name: "ordinal", Type: bigint}}
-		if node.Name.Object == "STRING_SPLIT" && !isOne(node.Args[len(node.Args)-min(1, len(node.Args)):]) {
+		if ordinal, _ := soleInteger(node.Args[min(2, len(node.Args)):]); node.Name.Object == "STRING_SPLIT" && ordinal != 1 {
 			return columns[:1]
 		}
 		return columns
@@ -219,15 +225,6 @@ func (b *binder) builtinRows(node *tsql.TableFunction) []catalog.Column {
 		return columns
 	}
 	return nil
-}
-
-// isOne reports whether args is just the literal 1.
-func isOne(args []tsql.Expr) bool {
-	if len(args) != 1 {
-		return false
-	}
-	literal, ok := args[0].(*tsql.Literal)
-	return ok && literal.Kind == tsql.IntegerLiteral && literal.Value == "1"
 }
 
 func (b *binder) values(node *tsql.Values, in *scope) []catalog.Column {

@@ -51,7 +51,9 @@ func (c *checker) allowedCall(e *tsql.Call, t value.Type, args, keys []class) (c
 	case "COUNT", "COUNT_BIG", "APPROX_COUNT_DISTINCT", "GROUPING", "GROUPING_ID":
 		// The estimate is made from an unkeyed hash of each value.
 		return class{typ: t}, name != "APPROX_COUNT_DISTINCT" || !args[0].masked
-	case "COALESCE", "ISNULL", "ANY_VALUE", "FIRST_VALUE", "LAST_VALUE":
+	case "ISNULL":
+		return c.chooseOrElse(e, t, class{}, args[0], args[1:]), true
+	case "COALESCE", "ANY_VALUE", "FIRST_VALUE", "LAST_VALUE":
 		return c.choose(e, t, append(args, null)...), true
 	case "NULLIF":
 		if len(args) == 2 {
@@ -65,7 +67,7 @@ func (c *checker) allowedCall(e *tsql.Call, t value.Type, args, keys []class) (c
 		if one {
 			return c.choose(e, t, args[0], null), true
 		}
-		return c.chooseBy(e, t, c.answer(e, args[1]), append([]class{args[0], null}, args[2:]...)...), true
+		return c.chooseOrElse(e, t, c.answer(e, args[1]), args[0], args[2:]), true
 	case "MIN", "MAX", "GREATEST", "LEAST":
 		return c.extreme(e, t, args), true
 	case "PERCENTILE_DISC":
@@ -143,7 +145,7 @@ func character(function string, t value.Type, arg class) (class, bool) {
 	if function == "SPACE" {
 		text = strings.Repeat(" ", n)
 	}
-	return class{form: constant, typ: t, texts: []string{text}}, true
+	return class{form: constant, typ: t, texts: []string{text}, loose: int(t.Length) > len(text)}, true
 }
 
 // method checks a method call. XQuery can read any column or variable in scope, by sql:column and sql:variable.
@@ -172,6 +174,7 @@ func (c *checker) unknownCall(e *tsql.Call, t value.Type, args []class) class {
 
 	var result class
 	if function := c.bound.Function(e); function != nil {
+		c.steered = c.steered || c.policy.writable(function)
 		result = c.unknownColumn(function, &catalog.Column{Name: function.Object.Name, Type: t})
 	} else {
 		name := strings.Join(e.Name, ".")

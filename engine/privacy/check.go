@@ -8,6 +8,7 @@ import (
 	"sqltoai/engine/privacy/pseudonym"
 	"sqltoai/engine/privacy/rules"
 	"sqltoai/engine/tsql"
+	"sqltoai/engine/value"
 )
 
 // maxSteps caps the work of one check, which inline functions and recursive CTEs can multiply.
@@ -20,6 +21,12 @@ type Policy struct {
 	Masker   *pseudonym.Masker
 	// Anonymized reports whether the tables of a database are masked. What has no known source is masked in any.
 	Anonymized func(database string) bool
+	// Writable reports whether the caller can change a database, and so choose what its tables and code give. It may be nil.
+	Writable func(database string) bool
+}
+
+func (p *Policy) writable(source *bind.Source) bool {
+	return p.Writable != nil && p.Writable(source.Database)
 }
 
 // Checked is a query that does only what is allowed with hidden values. It runs once its guesses are paid for.
@@ -161,6 +168,16 @@ func (c *checker) step(work int) {
 	}
 }
 
+// merge is the function of that name, with a type and with its work counted.
+func (c *checker) merge(t value.Type, operands []class) class {
+	for i := range operands {
+		c.step(1 + len(operands[i].origins))
+	}
+	merged := merge(operands...)
+	merged.typ = t
+	return merged
+}
+
 func (c *checker) parameter(resolved *Resolved, index int) class {
 	p := resolved.Parameters[index]
 	if stands, ok := resolved.pseudonyms[index]; ok {
@@ -170,7 +187,7 @@ func (c *checker) parameter(resolved *Resolved, index int) class {
 		}
 		result := c.ofOrigin(origin, p.Type)
 		if stands.pattern != "" {
-			result.isPattern, result.texts = true, []string{stands.pattern}
+			result.isPattern, result.isNarrow, result.texts = true, stands.narrow, []string{stands.pattern}
 		}
 		return result
 	}

@@ -1,6 +1,8 @@
 package privacy
 
 import (
+	"slices"
+
 	"sqltoai/engine/tsql"
 	"sqltoai/engine/value"
 )
@@ -15,9 +17,10 @@ func (c *checker) chooseBy(node tsql.Node, t value.Type, tests class, options ..
 
 // choose returns the class of an expression of type t whose value is one of the options.
 func (c *checker) choose(node tsql.Node, t value.Type, options ...class) class {
-	c.step(len(options))
-	result := merge(options...)
-	result.typ = t
+	result := c.merge(t, options)
+	result.loose = result.loose || slices.ContainsFunc(options, func(option class) bool {
+		return option.typ.IsText() && option.typ.Length != t.Length
+	})
 	if !result.hidden() {
 		return chooseClear(result, options)
 	}
@@ -42,6 +45,17 @@ func (c *checker) choose(node tsql.Node, t value.Type, options ...class) class {
 			c.guess(node, option)
 		}
 	}
+	return result
+}
+
+// chooseOrElse is choose for ISNULL, LAG and LEAD, which cut the fallback to the type of the first value.
+func (c *checker) chooseOrElse(node tsql.Node, t value.Type, tests, first class, fallback []class) class {
+	options := append([]class{first, null}, fallback...)
+	if first.loose && slices.ContainsFunc(fallback, func(f class) bool { return !f.blank() && (f.form != constant || !first.hidden()) }) {
+		return c.derive(node, t, cuts, append(options, tests)...)
+	}
+	result := c.chooseBy(node, t, tests, options...)
+	result.loose = first.loose
 	return result
 }
 
@@ -90,11 +104,14 @@ func chooseClear(result class, options []class) class {
 	switch {
 	case constants:
 		for _, option := range options {
-			if len(result.texts)+len(option.texts) > maxConstants {
-				return class{typ: result.typ}
+			if !option.blank() && !slices.ContainsFunc(result.texts, isFilled) {
+				result.spelling = option.spelling
+			}
+			// One text that is cast in two ways may be two values, and would be paid for once.
+			if len(result.texts)+len(option.texts) > maxConstants || !option.blank() && option.spelling != result.spelling {
+				return class{typ: result.typ, loose: true}
 			}
 			result.texts = union(result.texts, option.texts)
-			result.spelling += option.spelling
 		}
 		result.form = constant
 	case allStored:

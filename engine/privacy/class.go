@@ -46,14 +46,17 @@ type class struct {
 	isNull    bool     // a parameter that is NULL
 	derived   bool     // a whole value that the database's own code made
 	isPattern bool     // a pseudonym in a LIKE pattern
+	isNarrow  bool     // such a pattern whose real value is too short to be a guess
+	// loose is set when the server may give it a shorter type than typ, by folding constants.
+	loose bool
 }
 
 func (c class) hidden() bool { return c.form >= whole }
 
-// blank reports whether c is always NULL or ”.
-func (c class) blank() bool {
-	return c.form == constant && !slices.ContainsFunc(c.texts, func(text string) bool { return text != "" })
-}
+// blank reports whether c is always NULL or empty.
+func (c class) blank() bool { return c.form == constant && !slices.ContainsFunc(c.texts, isFilled) }
+
+func isFilled(text string) bool { return text != "" }
 
 // untyped reports whether c is a bare NULL, which takes the type of whatever it meets.
 func (c class) untyped() bool { return c.blank() && c.typ.Base == value.Unknown }
@@ -78,12 +81,34 @@ func merge(operands ...class) class {
 	var merged class
 	for _, operand := range operands {
 		merged.masked = merged.masked || operand.masked
+		merged.loose = merged.loose || operand.loose
 		if operand.hidden() {
 			merged.form = withheld
 		}
-		merged.origins = union(merged.origins, operand.origins)
+		if len(merged.origins) <= fewOrigins {
+			merged.origins = union(merged.origins, operand.origins)
+		}
+	}
+	if len(merged.origins) > fewOrigins {
+		merged.origins = distinctOrigins(operands)
 	}
 	return merged
+}
+
+// fewOrigins is how many origins are quicker to search than to put in a set.
+const fewOrigins = 32
+
+func distinctOrigins(operands []class) (origins []*Origin) {
+	seen := map[Origin]bool{}
+	for _, operand := range operands {
+		for _, origin := range operand.origins {
+			if !seen[*origin] {
+				seen[*origin] = true
+				origins = append(origins, origin)
+			}
+		}
+	}
+	return origins
 }
 
 // union never changes what a holds, since classes share their slices.

@@ -13,6 +13,8 @@ import (
 const (
 	patternCost = 5 // guesses that a LIKE pattern spends
 	shortestRun = 3 // letters or digits that a pattern needs between wildcards
+	// wildcardLookAlikes become %, _ or [ when the server fits a pattern to a code page.
+	wildcardLookAlikes = "％﹪٪‰＿‗［〚"
 )
 
 // compare checks a comparison, and returns the class of its answer.
@@ -69,7 +71,7 @@ func whyNotCompare(masked, other class, equality bool) objection {
 func (c *checker) guess(node tsql.Node, guessed class) {
 	c.rejectPseudonyms(node, guessed)
 	for _, text := range guessed.texts {
-		if isGuess(text) {
+		if isGuess(text) || isFilled(text) && guessed.spelling != "" { // casts make any number from punctuation
 			c.spend("value"+guessed.spelling+"="+text, 1)
 		}
 	}
@@ -91,6 +93,10 @@ func (c *checker) rejectPseudonyms(node tsql.Node, constant class) {
 		match, err := c.policy.Masker.Resolve(text)
 		if err != nil && !match.Found {
 			panic(stop{err})
+		}
+		if _, inPivot := node.(*tsql.Pivot); match.Found && inPivot {
+			panic(stop{c.errorAt(node, "%q has been shown as a pseudonym, which PIVOT would take for a real value. "+
+				"Write each column as an aggregate of CASE WHEN x = 'pseudonym' THEN ... END.", text)})
 		}
 		if match.Found {
 			panic(stop{c.errorAt(node, "%q has been shown as a pseudonym, but could also be a real value. Say which, in a "+
@@ -116,27 +122,22 @@ func (c *checker) like(e *tsql.Like) class {
 		return c.objectTo(e, notWhole, operand, pattern)
 	case !operand.typ.IsText() || !pattern.typ.IsText():
 		return c.objectTo(e, converts, operand, pattern)
-	case pattern.isPattern:
-		return c.likePseudonym(e, operand, pattern)
+	case pattern.isPattern && !pattern.isNarrow && e.Escape == nil:
+		c.spend("pattern="+pattern.texts[0], patternCost)
+		return class{}
 	case pattern.form != constant || escape.form != constant || len(escape.texts) != 1 || isGuess(escape.texts[0]):
 		return c.objectTo(e, narrowPattern, operand, pattern)
 	}
 	for _, text := range pattern.texts {
+		if text == "" { // a test for emptiness, or an optional filter that is NULL
+			continue
+		}
 		if !isWide(text, escape.texts[0]) {
 			return c.objectTo(e, narrowPattern, operand)
 		}
 		c.spend("pattern"+escape.texts[0]+"="+text, patternCost)
 	}
 	c.rejectPatterns(e, pattern)
-	return class{}
-}
-
-// likePseudonym checks a pattern that holds the value behind a pseudonym, which Resolve has found long enough.
-func (c *checker) likePseudonym(e *tsql.Like, operand, pattern class) class {
-	if e.Escape != nil {
-		return c.objectTo(e, narrowPattern, operand, pattern)
-	}
-	c.spend("pattern="+pattern.texts[0], patternCost)
 	return class{}
 }
 
@@ -156,6 +157,8 @@ func isWide(pattern, escape string) bool {
 	found, escaped := false, false
 	for _, r := range pattern + "%" {
 		switch {
+		case strings.ContainsRune(wildcardLookAlikes, r):
+			return false
 		case escaped:
 			run.WriteRune(r)
 			escaped = false

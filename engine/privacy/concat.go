@@ -93,7 +93,7 @@ func overflows(t value.Type, parts ...value.Type) bool {
 	return !t.IsUnbounded() && total > int(t.LongestLength())
 }
 
-// concatCall checks CONCAT, or CONCAT_WS with its separator. Both take NULL as ”.
+// concatCall checks CONCAT, or CONCAT_WS with its separator. Both take NULL as empty.
 func (c *checker) concatCall(node tsql.Node, t value.Type, args []class, separator *class) class {
 	var parts []class
 	var types []value.Type
@@ -126,9 +126,8 @@ func (c *checker) concatCall(node tsql.Node, t value.Type, args []class, separat
 
 // concat returns the class of parts put together uncut.
 func (c *checker) concat(node tsql.Node, t value.Type, parts []class) class {
-	c.step(len(parts))
-	result := merge(parts...)
-	result.typ = t
+	result := c.merge(t, parts)
+	result.loose = result.loose || slices.ContainsFunc(parts, class.blank)
 	if !result.hidden() {
 		return concatConstants(result, parts)
 	}
@@ -137,10 +136,17 @@ func (c *checker) concat(node tsql.Node, t value.Type, parts []class) class {
 	literals := 0
 	for _, part := range parts {
 		switch {
+		case part.form == computed:
+			return c.derive(node, t, blends, parts...)
 		case !part.typ.IsText() && !part.untyped():
 			return c.derive(node, t, converts, parts...)
-		case (part.form == whole || part.form == joined) && part.masked == result.masked && !part.isPattern:
+		case part.form == mixed:
+			return c.derive(node, t, remixes, parts...)
+		case (part.form == whole || part.form == joined) && !part.isPattern:
 			template.WriteString("\x00")
+			if part.masked != result.masked { // the caller can know a filterable value
+				result.form = mixed
+			}
 		case part.punctuation():
 		case part.form == constant && len(part.texts) == 1:
 			template.WriteString(strconv.Quote(part.texts[0]))

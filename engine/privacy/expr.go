@@ -187,7 +187,7 @@ func (c *checker) cast(e *tsql.Cast, t value.Type) class {
 // convert returns the class of a value after a cast or an assignment.
 func (c *checker) convert(node tsql.Node, operand class, t value.Type) class {
 	result := operand
-	result.typ = t
+	result.typ, result.loose = t, false
 	switch {
 	case t.Base == value.Unknown:
 		return c.derive(node, t, converts, operand)

@@ -28,6 +28,9 @@ func (c *checker) tableColumn(source *bind.Source, index int) class {
 		} else {
 			result = c.ofOrigin(c.origin(source, column, c.decide(source, column).Treatment), column.Type)
 		}
+		if result.form == stored && c.policy.writable(source) {
+			result.form = computed
+		}
 		c.stored[column] = result
 	}
 	return result
@@ -160,7 +163,7 @@ func (c *checker) object(source *bind.Source, args []class) {
 	}
 	outer := c.frame
 	defer func() { c.frame = outer }()
-	c.steered = outer.steered && len(args) > 0 || source.Object.System
+	c.steered = outer.steered && len(args) > 0 || source.Object.System || c.policy.writable(source)
 	classes := make([]class, len(source.Columns))
 	if source.Definition != nil {
 		made := c.definition(source, args)
@@ -225,7 +228,7 @@ func (c *checker) exposedOutput(source *bind.Source, index int, made class) clas
 	if made.hidden() && declared.Base != value.Unknown && !holds(declared, made.typ) {
 		made = c.derive(source.Node, declared, cuts, made)
 	}
-	made.typ = declared
+	made.typ, made.loose = declared, false
 	// What the owner put together is a value like any other, and its pseudonym can be used in filters.
 	isNew := !c.steered && (made.form > whole || made.derived)
 	made.derived = false

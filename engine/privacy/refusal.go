@@ -24,10 +24,12 @@ const (
 		"use ORDER BY with TOP or OFFSET, or compare with a pseudonym from an earlier reply"
 	dictionary objection = "it is compared with computed values, which could try every value in turn. Compare it with a literal " +
 		"or parameter written in place (IN ('a', 'b')), with a pseudonym, or with a stored text column"
-	notWhole objection = "only the column itself can be compared with another column. Compare the columns one by one " +
-		"(a.x = b.x AND a.y = b.y), and write (x = 'a' OR x IS NULL) for a test on COALESCE or ISNULL"
+	notWhole objection = "only the column itself can be tested in this way. Test the columns one by one " +
+		"(a.x = b.x AND a.y = b.y; x LIKE 'abc%' OR y LIKE 'abc%'), and write (x = 'a' OR x IS NULL) for a test on COALESCE or ISNULL"
 	blends objection = "it is combined with computed or visible values. Return them as separate columns, " +
 		"or combine it only with other masked columns and with literals written in place"
+	remixes objection = "a part of it already holds words of the query's own. Use '' or '-' inside ISNULL, COALESCE or CASE, " +
+		"or move the words outside, as in COALESCE(a + ' ' + b, 'none')"
 	pivots objection = "it is sorted among known values, which shows where each value lies. Sort by the column itself, " +
 		"use NULL or '' in place of the literal, or sort by another column"
 	cuts objection = "its type here could cut the value. Use COALESCE for ISNULL; leave the cast out or make it at least " +
@@ -35,7 +37,8 @@ const (
 	converts objection = "it meets another kind of type, and the conversion tells about the value. Leave the conversion out: " +
 		"give text a quoted literal or a text parameter, a number a number, and a date an ISO date such as '2024-01-31'"
 	narrowPattern objection = "the pattern must be a literal or parameter without [ ], in which each run between wildcards has " +
-		"three or more letters or digits, as in LIKE 'Smi%'. To check the values' format, select them: scrambled pseudonyms keep it"
+		"three or more letters or digits, as in LIKE 'Smi%'; for a whole short value use =. " +
+		"To check the values' format, select them: scrambled pseudonyms keep it"
 	spellsOut objection = "more than two values in a row without a separator could spell out guesses. " +
 		"Put a space, comma or slash between them, as CONCAT_WS(' ', ...) does"
 	recodes objection = "this collation changes single letters. Leave COLLATE out, or use DATABASE_DEFAULT or a Latin1_General collation"
@@ -51,8 +54,7 @@ const maxQuote = 100
 // derive returns the class of something that is made from the operands in a way that the allow-list does not
 // cover. With a masked value among them that is a refusal, except in the database's own code.
 func (c *checker) derive(node tsql.Node, t value.Type, why objection, operands ...class) class {
-	result := merge(operands...)
-	result.typ = t
+	result := c.merge(t, operands)
 	switch {
 	case !result.masked:
 		return result

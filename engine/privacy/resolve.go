@@ -30,6 +30,7 @@ type Resolved struct {
 type standIn struct {
 	searchable bool
 	pattern    string // the LIKE pattern as the caller wrote it, if it was one
+	narrow     bool   // the real value has too few letters and digits to be a pattern for a masked one
 }
 
 // Count returns how many different pseudonyms were resolved.
@@ -46,7 +47,8 @@ func (r *Resolved) IsPseudonym(index int) bool {
 func Resolve(query *guard.Query, parameters []value.Parameter, masker *pseudonym.Masker) (*Resolved, error) {
 	r := &resolver{
 		Resolved: &Resolved{Query: query, Parameters: slices.Clone(parameters), pseudonyms: map[int]standIn{}},
-		script:   query.Script(), sent: parameters, masker: masker, inPattern: map[int]bool{},
+		script:   query.Script(), sent: parameters, masker: masker,
+		inPattern: map[int]bool{}, done: map[tsql.Node]bool{}, variables: map[string]*tsql.TypeName{},
 	}
 	for _, assignment := range r.script.Prelude {
 		tsql.Walk(assignment, r.visit)
@@ -80,7 +82,8 @@ type resolver struct {
 	masker    *pseudonym.Masker
 	names     map[string]string // of the parameters added, by what they replace
 	inPattern map[int]bool
-	patterns  []tsql.Expr // that have been replaced
+	done      map[tsql.Node]bool        // what has been replaced
+	variables map[string]*tsql.TypeName // by name in lower case
 	edits     []edit
 	err       error
 }
@@ -91,27 +94,46 @@ type edit struct {
 }
 
 func (r *resolver) visit(node tsql.Node) bool {
-	if r.err != nil || len(r.Parameters) > maxParameters {
-		return false
-	}
-	if e, ok := node.(tsql.Expr); ok && slices.Contains(r.patterns, e) {
+	if r.err != nil || len(r.Parameters) > maxParameters || r.done[node] {
 		return false
 	}
 	switch node := node.(type) {
 	case *tsql.Like:
 		r.resolvePattern(node.Pattern)
 	case *tsql.Literal:
-		written := value.Type{Base: value.NVarChar}
-		if node.Kind == tsql.StringLiteral {
-			written.Base = value.VarChar
-		} else if node.Kind != tsql.NStringLiteral {
-			break
-		}
-		if match, ok := r.lookUp(node.Value, nil); ok {
-			r.replace(node.Span, written.String()+node.Value, parameterFor("", match, written, false), standIn{searchable: match.Searchable})
-		}
+		r.resolveLiteral(node, nil, 0)
+	case *tsql.Cast:
+		r.resolveLiteral(node.Operand, node.Type, 30)
+	case *tsql.Assignment:
+		name := strings.ToLower(node.Name)
+		r.variables[name] = cmp.Or(node.Type, r.variables[name])
+		r.resolveLiteral(node.Value, r.variables[name], 1)
 	}
 	return true
+}
+
+// resolveLiteral replaces e if it is a literal that is a pseudonym. target is the type that it is converted to, if any.
+func (r *resolver) resolveLiteral(e tsql.Expr, target *tsql.TypeName, defaultLength int32) {
+	literal, ok := e.(*tsql.Literal)
+	if !ok || literal.Kind != tsql.StringLiteral && literal.Kind != tsql.NStringLiteral {
+		return
+	}
+	match, ok := r.lookUp(literal.Value, nil)
+	if !ok {
+		return
+	}
+	written, declared := value.Type{Base: value.NVarChar}, false
+	if literal.Kind == tsql.StringLiteral {
+		written.Base = value.VarChar
+	}
+	if target != nil {
+		// A type too short for the pseudonym is passed over, or trying lengths would measure the value behind a hash.
+		if t, err := value.NewType(target.Name, target.Args, defaultLength); err == nil && fits(t, []string{literal.Value}) {
+			written, declared = t, true
+		}
+	}
+	r.replace(literal.Span, written.String()+literal.Value, parameterFor("", match, written, declared), standIn{searchable: match.Searchable})
+	r.done[literal] = true
 }
 
 // lookUp reports whether text is surely a pseudonym. masked is the caller's word on that.
@@ -144,14 +166,15 @@ func (r *resolver) resolvePattern(pattern tsql.Expr) {
 		return
 	}
 	actual := match.Value.String()
-	if !match.Type.IsText() || !match.Searchable && lettersAndDigits(actual) < shortestRun {
-		r.err = fault.New(fault.WouldReveal, "Only the pseudonym of a text with three or more letters or digits can be a pattern. Use = instead of LIKE.")
+	if !match.Type.IsText() {
+		r.err = fault.New(fault.WouldReveal, "Only the pseudonym of a text can be a pattern. Use = instead of LIKE.")
 		return
 	}
 	before, after, _ := strings.Cut(text, core)
 	escaped := strings.NewReplacer("[", "[[]", "%", "[%]", "_", "[_]").Replace(strings.TrimRight(actual, " "))
-	r.replace(pattern.Bounds(), "pattern"+text, value.TextParameter("", before+escaped+after), standIn{searchable: match.Searchable, pattern: text})
-	r.patterns = append(r.patterns, pattern)
+	stands := standIn{searchable: match.Searchable, pattern: text, narrow: lettersAndDigits(actual) < shortestRun}
+	r.replace(pattern.Bounds(), "pattern"+text, value.TextParameter("", before+escaped+after), stands)
+	r.done[pattern] = true
 	for _, index := range used {
 		r.inPattern[index] = true
 	}

@@ -56,13 +56,29 @@ func (c *checker) table(node *tsql.Table, source *bind.Source) {
 		c.uses(node.Sample.Size, node.Sample.Seed)
 	}
 	if source.CTE != nil {
-		c.columns[source] = c.ctes[source.CTE]
+		c.columns[source] = c.cteColumns(source)
 		return
 	}
 	c.object(source, nil)
 	if node.SystemTime != nil && node.SystemTime.Kind != "ALL" {
 		c.checkPeriod(node, source)
 	}
+}
+
+// cteColumns returns the classes of a reference to a CTE. A recursive one has the types of the anchor, and all that is
+// made from it is typed by those, so a wider value from a later step would pass for a short one.
+func (c *checker) cteColumns(source *bind.Source) []class {
+	classes := c.ctes[source.CTE]
+	if !c.bound.Recursive(source.CTE) {
+		return classes
+	}
+	classes = slices.Clone(classes)
+	for i, made := range classes {
+		if t := source.Columns[i].Type; !made.blank() && made.typ != t && !holds(t, made.typ) {
+			classes[i] = c.derive(source.Node, t, cuts, made)
+		}
+	}
+	return classes
 }
 
 // checkPeriod refuses FOR SYSTEM_TIME where it may be a range test on a masked column: the period's are datetime2.
@@ -131,7 +147,7 @@ func (c *checker) pivot(node *tsql.Pivot, source *bind.Source) {
 	spread, cell := c.expr(node.For), asColumn(c.expr(node.Aggregate))
 	classes := c.kept(source)
 	for _, name := range node.In {
-		c.compare(node.For, "=", spread, class{form: constant, typ: spread.typ, texts: []string{name}})
+		c.compare(node, "=", spread, class{form: constant, typ: spread.typ, texts: []string{name}})
 		classes = append(classes, cell)
 	}
 	c.columns[source] = classes
