@@ -156,6 +156,9 @@ func (q *inspected) checkPrivacy(ctx context.Context) error {
 	if err = q.bind(); err != nil {
 		return err
 	}
+	if q.db.File != "" {
+		q.bound.Doubt = nil // SQLite is given the columns that the binder chose, not their names
+	}
 	q.checked, err = privacy.Check(q.resolved, q.bound, policy)
 	return err
 }

@@ -2,6 +2,7 @@ package engine
 
 import (
 	"cmp"
+	"errors"
 	"slices"
 	"strings"
 
@@ -88,8 +89,11 @@ func (r *reach) follow(name tsql.Name, at bind.Place) error {
 	}
 	r.add(db.Database)
 	database, object, err := r.Resolve(name, at)
-	if fault.Is(err, fault.NotFound) {
+	if absent, ok := errors.AsType[*missing](err); ok {
 		r.unfound = r.unfound || at.Schema == ""
+		if at.Schema != "" && absent.mayHide(r.ctx) { // a view can read what its reader may not see
+			return r.addStrictest(&catalog.Object{Schema: at.Schema, Name: name.Object}, config.SchemaOnly)
+		}
 		return nil
 	}
 	if err != nil || r.seen[object] {

@@ -20,15 +20,18 @@ type schemaOnly struct {
 }
 
 func (s schemaOnly) LoadAll(context.Context) (*catalog.Schema, error) {
-	return &catalog.Schema{DefaultSchema: "app", Objects: s.objects}, nil
+	return &catalog.Schema{DefaultSchema: "app", CaseSensitive: true, Objects: s.objects}, nil
 }
 
 func (s schemaOnly) LoadNamed(_ context.Context, name string) (*catalog.Schema, error) {
-	schema := &catalog.Schema{DefaultSchema: "app"}
+	schema := &catalog.Schema{DefaultSchema: "app", CaseSensitive: true}
 	for _, object := range s.objects {
 		if strings.EqualFold(object.Name, name) {
 			schema.Objects = append(schema.Objects, object)
 		}
+	}
+	if name == "Hidden" {
+		schema.Gaps = []catalog.Gap{{Part: catalog.Unseen}}
 	}
 	return schema, nil
 }
@@ -41,9 +44,10 @@ func TestEveryDatabaseReachedIsHeldToItsOwnLevel(t *testing.T) {
 	external := bindtest.Table("Remote", columns)
 	external.External = true
 	objects := []*catalog.Object{
-		bindtest.Table("T", columns), external,
+		bindtest.Table("T", columns), bindtest.Table("Words", columns), external,
 		view("Own", "T"), view("OfMasked", "Masked.dbo.T"), view("Nested", "OfMasked"), view("OfUnlisted", "Payroll.dbo.T"),
 		view("OfClosed", "Closed.dbo.T"), view("Linked", "Far.Erp.dbo.T"), view("Passed", "OPENQUERY(Far, 'x')"),
+		view("OfHidden", "Hidden"), view("app.CASED", "T"), view("Cased", "Masked.dbo.T"),
 		view("Shadowed", "T"), view("app.Shadowed", "Masked.dbo.T"),
 		{Schema: "dbo", Name: "Alias", Kind: catalog.Synonym, Definition: "[Masked].[dbo].[T]"},
 		{Schema: "dbo", Name: "FarAlias", Kind: catalog.Synonym, Definition: "[Far].[Erp].[dbo].[T]"},
@@ -52,7 +56,8 @@ func TestEveryDatabaseReachedIsHeldToItsOwnLevel(t *testing.T) {
 		bindtest.Table("sys.tables", columns), bindtest.Table("sys.dm_exec_sessions", columns),
 	}
 	cfg := config.Default(t.TempDir())
-	cfg.Databases = []config.Database{{Name: "Closed", Level: config.SchemaOnly}, {Name: "Masked", Level: config.Anonymized}, {Name: "Open", Level: config.ReadOnly}}
+	cfg.Databases = []config.Database{{Name: "Closed", Level: config.SchemaOnly}, {Name: "Masked", Level: config.Anonymized}, {Name: "Open", Level: config.ReadOnly},
+		{Name: "Scratch", Level: config.ReadWrite}}
 	e, _ := Open(cfg)
 	for _, listed := range cfg.Databases {
 		source := schemaOnly{objects: objects}
@@ -64,7 +69,11 @@ func TestEveryDatabaseReachedIsHeldToItsOwnLevel(t *testing.T) {
 		"(SELECT dbo.Peek() AS Name) p": "masked", "(SELECT T.Name FROM T, Alias) j": "clear",
 		"OfUnlisted": "SQL-AI-0104", "Closed.dbo.T": "SQL-AI-0107", "OfClosed": "SQL-AI-0107", "sys.dm_exec_sessions": "SQL-AI-0107",
 		"Linked": "SQL-AI-0107", "Passed": "SQL-AI-0107", "FarAlias": "SQL-AI-0107", "Remote": "SQL-AI-0107", "[Ｏｗｎ]": "SQL-AI-0103",
-		"T WHERE other.unlisted(1) = 1": "SQL-AI-0103",
+		"OfHidden": "masked", "Cased": "SQL-AI-0102", "dbo.Cased": "masked",
+		"(SELECT m.Name FROM Masked..T m JOIN Words w ON w.Name = m.Name) j":          "masked",
+		"(SELECT m.Name FROM Masked..T m JOIN Scratch..Words w ON w.Name = m.Name) j": "SQL-AI-0111",
+		"Masked..T WHERE Name IN (SELECT Name FROM Scratch..Locked)":                  "SQL-AI-0111",
+		"T WHERE other.unlisted(1) = 1":                                               "SQL-AI-0103",
 	} {
 		got := "clear"
 		prepared, err := e.Prepare(t.Context(), Request{Database: "open", SQL: "SELECT Name FROM " + from})

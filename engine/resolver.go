@@ -3,6 +3,7 @@ package engine
 import (
 	"cmp"
 	"context"
+	"slices"
 	"strings"
 
 	"sqltoai/engine/bind"
@@ -18,11 +19,16 @@ type resolver struct {
 	ctx    context.Context
 	home   *database
 	least  config.Level
+
+	sawHome, sawCase bool // whether it has looked in the home database, and in one where case may count
 }
 
 func (e *Engine) resolver(ctx context.Context, home *database) *resolver {
 	return &resolver{engine: e, ctx: ctx, home: home, least: config.SchemaOnly}
 }
+
+// IgnoresCase tells the binder that names need not be spelled in the case of their declaration.
+func (r *resolver) IgnoresCase() bool { return r.sawHome && !r.sawCase }
 
 // Resolve implements bind.Resolver.
 func (r *resolver) Resolve(name tsql.Name, at bind.Place) (string, *catalog.Object, error) {
@@ -86,6 +92,7 @@ func (r *resolver) find(name tsql.Name, at bind.Place) (*database, *catalog.Obje
 	if err != nil {
 		return nil, nil, err
 	}
+	r.sawHome, r.sawCase = r.sawHome || db == r.home, r.sawCase || named.CaseSensitive
 	var schemas []string
 	switch {
 	case name.Schema == "" && at.Schema != "" && name.Database == "":
@@ -100,12 +107,24 @@ func (r *resolver) find(name tsql.Name, at bind.Place) (*database, *catalog.Obje
 		(strings.HasPrefix(lower, "sys") || strings.HasPrefix(lower, "fn_")) && !strings.HasPrefix(lower, "system_") {
 		schemas = append([]string{"sys"}, schemas...)
 	}
-	for _, schema := range schemas {
-		if object, err := only(named.Objects, schema, name.Object); object != nil || err != nil {
+	for i, schema := range schemas {
+		object, err := only(named.Objects, schema, name.Object)
+		if object != nil && object.Name != name.Object && named.CaseSensitive && slices.ContainsFunc(named.Objects, func(other *catalog.Object) bool {
+			return other.Name == name.Object && slices.Contains(schemas[i+1:], other.Schema)
+		}) {
+			return db, nil, fault.New(fault.SQL, "Several objects are named like %s. Add its schema.", qualified(object))
+		}
+		if object != nil || err != nil {
 			return db, object, err
 		}
 	}
 	return db, nil, nil
+}
+
+// mayHide reports whether a name that was not found may be that of an object which the login cannot see.
+func (m *missing) mayHide(ctx context.Context) bool {
+	named, err := m.db.cache.Named(ctx, m.name)
+	return err != nil || slices.ContainsFunc(named.Gaps, func(gap catalog.Gap) bool { return gap.Part == catalog.Unseen })
 }
 
 // only picks the object of a schema. Under a case-sensitive collation there may be several, of which the one

@@ -29,6 +29,12 @@ type Resolver interface {
 	Resolve(name tsql.Name, at Place) (database string, object *catalog.Object, err error)
 }
 
+// caseless is a Resolver that knows its databases' collations.
+type caseless interface {
+	// IgnoresCase reports whether, in all that was resolved so far, ASCII names that differ only in case are the same.
+	IgnoresCase() bool
+}
+
 // Bind resolves a script that is to run on database.
 func Bind(script *tsql.Script, parameters []value.Parameter, database string, resolver Resolver) (*Bound, error) {
 	b := newBinder(script, database, resolver)

@@ -32,19 +32,20 @@ func bindText(t *testing.T, sql string) (*bind.Bound, error) {
 
 func TestOutputNamesAndTypes(t *testing.T) {
 	for sql, want := range map[string]string{
-		"SELECT o.* FROM sales.Orders o":                                                                          "Id int, CustomerId int, Total decimal(10,2), Fee money, Placed datetime, Qty smallint",
-		"SELECT Shop.sales.Orders.total, sales.Orders.Id x FROM sales.Orders":                                     "total decimal(10,2), x int",
-		"SELECT SUM(Total), AVG(Total), AVG(Qty), SUM(Fee) FROM sales.Orders":                                     "decimal(38,2), decimal(38,6), int, money",
-		"SELECT Total * Qty, Total / 3, Total + 1, 1.0 / 3 FROM sales.Orders":                                     "decimal(16,2), decimal(14,6), decimal(11,2), decimal(7,6)",
-		"SELECT SUM(Total) * 100.0 / SUM(Total) FROM sales.Orders":                                                "decimal(38,6)",
-		"SELECT Name + ' ' + Code, CONCAT(Code, Code), ISNULL(Code, Name), COALESCE(Code, Name) FROM Customer":    "nvarchar(46), varchar(10), char(5), nvarchar(40)",
-		"SELECT CAST(Name AS varchar), CASE WHEN Id = 1 THEN 0 ELSE 2.50 END, 3000000000 FROM Customer":           "varchar(30), decimal(3,2), decimal(10,0)",
-		"SELECT Place.Lat, c.Notes.value('.', 'int'), dbo.Balance(Id) FROM Customer c":                            "float, int, money",
-		"SELECT NULL a UNION ALL SELECT Born FROM Customer ORDER BY a":                                            "a date",
-		"WITH n(i) AS (SELECT 1 UNION ALL SELECT i + 1 FROM n WHERE i < 5) SELECT * FROM n":                       "i int",
-		"SELECT * FROM (SELECT CustomerId, Qty, Total FROM sales.Orders) s PIVOT (SUM(Total) FOR Qty IN ([1])) p": "CustomerId int, 1 decimal(38,2)",
-		"SELECT x.* FROM Customer c CROSS APPLY (VALUES (c.Name), (c.Code)) x(v)":                                 "v nvarchar(40)",
-		"SELECT * FROM STRING_SPLIT('a,b', ',', 1)":                                                               "value varchar(3), ordinal bigint",
+		"SELECT o.* FROM sales.Orders o":                                                                                     "Id int, CustomerId int, Total decimal(10,2), Fee money, Placed datetime, Qty smallint",
+		"SELECT Shop.sales.Orders.total, sales.Orders.Id x FROM sales.Orders":                                                "total decimal(10,2), x int",
+		"SELECT SUM(Total), AVG(Total), AVG(Qty), SUM(Fee) FROM sales.Orders":                                                "decimal(38,2), decimal(38,6), int, money",
+		"SELECT Total * Qty, Total / 3, Total + 1, 1.0 / 3 FROM sales.Orders":                                                "decimal(16,2), decimal(14,6), decimal(11,2), decimal(7,6)",
+		"SELECT SUM(Total) * 100.0 / SUM(Total) FROM sales.Orders":                                                           "decimal(38,6)",
+		"SELECT Name + ' ' + Code, CONCAT(Code, Code), ISNULL(Code, Name), COALESCE(Code, Name) FROM Customer":               "nvarchar(46), varchar(10), char(5), nvarchar(40)",
+		"SELECT CAST(Name AS varchar), CASE WHEN Id = 1 THEN 0 ELSE 2.50 END, 3000000000 FROM Customer":                      "varchar(30), decimal(3,2), decimal(10,0)",
+		"SELECT Place.Lat, c.Notes.value('.', 'int'), dbo.Balance(Id) FROM Customer c":                                       "float, int, money",
+		"SELECT NULL a UNION ALL SELECT Born FROM Customer ORDER BY a":                                                       "a date",
+		"WITH n(i) AS (SELECT 1 UNION ALL SELECT i + 1 FROM n WHERE i < 5) SELECT * FROM n":                                  "i int",
+		"SELECT * FROM (SELECT CustomerId, Qty, Total FROM sales.Orders) s PIVOT (SUM(Total) FOR Qty IN ([1])) p":            "CustomerId int, 1 decimal(38,2)",
+		"SELECT x.* FROM Customer c CROSS APPLY (VALUES (c.Name), (c.Code)) x(v)":                                            "v nvarchar(40)",
+		"SELECT * FROM STRING_SPLIT('a,b', ',', 1)":                                                                          "value varchar(3), ordinal bigint",
+		"WITH n(s) AS (SELECT 'a' UNION ALL SELECT Name FROM Customer UNION ALL SELECT s + SPACE(2) FROM n) SELECT * FROM n": "s nvarchar(42)",
 		"SELECT Label FROM Cards": "Label nvarchar(41)",
 		"SELECT Id FROM Loop":     "Id int",
 		"DECLARE @d date = '2024-01-01'; SELECT DATEADD(day, 1, @d) FOR JSON PATH": "nvarchar(max)",
@@ -103,6 +104,23 @@ func TestNamesThatACollationCouldReadOtherwiseRaiseDoubt(t *testing.T) {
 	} {
 		bound, err := bindText(t, sql)
 		if err != nil || (bound.Doubt != nil) != doubt {
+			t.Errorf("%s: error %v, want doubt %v", sql, err, doubt)
+		}
+	}
+}
+
+type ignoringCase struct{ bindtest.Catalog }
+
+func (ignoringCase) IgnoresCase() bool { return true }
+
+func TestCaseRaisesNoDoubtWhereItIsIgnored(t *testing.T) {
+	for sql, doubt := range map[string]bool{
+		"SELECT (SELECT Name FROM (SELECT 'x' AS name) i) FROM Customer":       false,
+		"SELECT (SELECT [Ｎame] FROM Customer) FROM (SELECT 'x' AS [Ｎame]) o":   true,
+		"SELECT (SELECT Strasse FROM Customer) FROM (SELECT 'x' AS Strasse) o": true,
+	} {
+		script, _ := tsql.Parse(sql)
+		if bound, err := bind.Bind(script, nil, "Shop", ignoringCase{shop}); err != nil || (bound.Doubt != nil) != doubt {
 			t.Errorf("%s: error %v, want doubt %v", sql, err, doubt)
 		}
 	}

@@ -51,12 +51,18 @@ func (l *lookup) rival() string {
 
 // settle records the doubt of a finished lookup. A definition is the owner's own text, and is taken at its word.
 func (b *binder) settle(node tsql.Node, l *lookup) {
-	if rival := l.rival(); rival != "" && b.depth == 0 && b.Doubt == nil {
+	if rival := l.rival(); rival != "" && b.depth == 0 && b.Doubt == nil && !b.findsAtOnce(l) {
 		b.Doubt = b.errorAt(node, fault.WouldReveal,
 			"%s could mean %s or %s, depending on the server's collation, so its masking is not certain. "+
 				"Spell it exactly as it is declared, qualify it, and use plain ASCII aliases that differ by more than case.",
 			tsql.Quote(l.name), tsql.Quote(l.chosen), tsql.Quote(rival))
 	}
+}
+
+// findsAtOnce reports whether the server is known to stop at the chosen name, although its case differs.
+func (b *binder) findsAtOnce(l *lookup) bool {
+	resolver, ok := b.resolver.(caseless)
+	return ok && l.nearer == "" && isPlain(l.name) && isPlain(l.chosen) && resolver.IgnoresCase()
 }
 
 // widestExpansion is the most ASCII letters that one other character equals under a collation (ﬃ, Ⅷ).

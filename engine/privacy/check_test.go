@@ -52,6 +52,12 @@ func TestAllowedQueries(t *testing.T) {
 		{"SELECT n.* FROM Person p CROSS APPLY dbo.Named(p.Last) n", "cm", 0},
 		{"SELECT * FROM dbo.Code('x'), dbo.Split('a'), dbo.OrElse('x')", "cmm", 0},
 		{"SELECT dbo.Echo(Id), IDENT_CURRENT('Person') FROM Person WHERE dbo.Echo(Id) = 'x'", "mm", 1},
+		{"SELECT First + SPACE(1) + Last, ISNULL(NULLIF(Last, ''), First), ISNULL(COALESCE(First, Last), 'none') FROM Person", "mmm", 1},
+		{"SELECT Last + ' - ' + Title FROM Person, Track", "m", 0},
+		{"SELECT Last + IIF(Boss IS NULL, ' (head)', ''), ISNULL(Initial, 'none'), N'Grüezi ' + Last FROM Person", "mmm", 3},
+		{"DECLARE @n nvarchar(9); SELECT Id FROM Person WHERE @n IS NULL OR Last LIKE @n", "c", 0},
+		{"SELECT Id FROM Person WHERE Salary = CAST(CAST('!#' AS varbinary(2)) AS int)", "c", 1},
+		{"WITH t AS (SELECT SUM(Id) AS total FROM Person) SELECT total AS Total FROM t ORDER BY total", "c", 0},
 		{"SELECT Id, Hired FROM Person FOR JSON PATH", "c", 0},
 	} {
 		checked, _, err := f.check(c.sql)
@@ -83,9 +89,13 @@ func TestRefusedQueries(t *testing.T) {
 		"CAST('<a/>' AS xml).value('sql:column (\"Last\")', 'nvarchar(9)')", "Notes.value('.', 'int')", "Notes.exist('/a')", "TRIM('a' FROM Last)", "RTRIM(Last, 'a')", "UPPER(Last COLLATE Turkish_CI_AS)",
 		"UPPER(Last + '' COLLATE Turkish_CI_AS)", "Last + CAST(Id AS varchar)", "CONCAT(Last, Id)", "CONCAT(Last, BirthDate)",
 		"Initial + Initial + Initial", "Initial + '-' + Initial + '-' + Initial", "CONCAT(Initial, ' ' + Last, Initial, ' ' + Last, Initial)", "STRING_AGG(Initial, '')",
-		"RTRIM(Initial + ' ') + RTRIM(Initial + ' ') + Initial", "Last + IIF(Id = 1, 'a', 'b')", "ISNULL(Last, 'a') + ' ' + First",
+		"RTRIM(Initial + ' ') + RTRIM(Initial + ' ') + Initial", "Last + IIF(Id = 1, 'a', 'b') + IIF(Id = 2, 'a', 'b')", "ISNULL(Last, 'a') + ' ' + First",
 		"N'" + strings.Repeat(".", 3999) + "' + Last + Memo", "CONCAT(N'" + strings.Repeat(".", 3999) + "', Last)",
 		"dbo.Echo(Last)", "COALESCE(Last, dbo.Echo('x'))", "JSON_OBJECT('a':Last)", "(SELECT Last FOR XML PATH(''))", "Year + 0",
+		"CAST(N'€€€' + Last AS varchar(43))", "'" + strings.Repeat("€", 2666) + "' + CAST(Last AS varchar(40))",
+		"ISNULL(CAST(NULL AS varchar(43)), N'€€€' + Last)",
+		"ISNULL(NULLIF(SPACE(1), ' '), Last)", "LAG(NULLIF(SPACE(+1), ' '), 9, Last) OVER (ORDER BY Id)",
+		"ISNULL(CASE WHEN 1 = 0 THEN Last ELSE NULLIF(Initial, Initial) END, Last)",
 		"ROW_NUMBER() OVER (ORDER BY ISNULL(Last, 'M'))", "(SELECT UNICODE(Last) FROM Genre)", "(SELECT Code FROM dbo.Code(Last))",
 	}
 	tested := []string{
@@ -97,6 +107,8 @@ func TestRefusedQueries(t *testing.T) {
 		"Last = dbo.Echo('x')", "Last IN (SELECT Name FROM dbo.OrElse('x'))", "ISNULL(Last, 'a') = First", "Last + '' = First",
 		"Last LIKE 'G%'", "Last LIKE '%'", "Last LIKE '[a-m]bc%'", "Last LIKE 'abc_d%'", "Last LIKE 'Gaa%' ESCAPE 'a'", "Last LIKE First",
 		"'abc' LIKE Last", "Last LIKE CAST('G%bcd' AS char(2))", "Phone LIKE '123%'", "Last + First LIKE 'abc%'",
+		"Last LIKE '［a-m］bc%'", "Last LIKE 'G％％ab'", "Last LIKE ISNULL(NULLIF(SPACE(+2), '  '), 'G%abc')",
+		"Salary = IIF(Id = 1, CAST(1.25 AS decimal(3,1)), CAST(1.25 AS decimal(3,2)))",
 		"CONTAINS(Last, 'a')", "CONTAINS(*, 'a')", "CASE Last WHEN CAST(Id AS varchar) THEN 1 END = 1", "NULLIF(Last, CAST(Id AS varchar)) IS NULL",
 	}
 	queries := []string{
@@ -122,6 +134,9 @@ func TestRefusedQueries(t *testing.T) {
 		"DECLARE @n nvarchar(99) = 'a'; SELECT 1 FROM Person WHERE Last = @n OPTION (OPTIMIZE FOR (@n = 'b'))",
 		"WITH t(a, b) AS (SELECT 0, CAST(NULL AS nvarchar(40)) UNION ALL SELECT UNICODE(b), Last FROM t, Person) SELECT a FROM t",
 		"WITH t(p) AS (SELECT CAST(Initial AS nvarchar(max)) FROM Person UNION ALL SELECT p + Initial FROM t, Person) SELECT p FROM t",
+		"WITH t(s) AS (SELECT CAST(NULL AS nchar(1)) UNION ALL SELECT Last FROM Person UNION ALL SELECT CAST(UPPER(s) AS nchar(1)) FROM t) SELECT s FROM t",
+		"WITH t(s) AS (SELECT CAST(NULL AS nchar(1)) UNION ALL SELECT COALESCE(CAST(UPPER(s) AS nchar(1)), Last) FROM t, Person) SELECT s FROM t",
+		"SELECT Last + ' - ' + Title FROM Person, Track ORDER BY 1",
 		"SELECT (SELECT UNICODE([Ｌast]) FROM Person) FROM (SELECT 'x' AS [Ｌast]) o",
 	}
 	for _, e := range selected {

@@ -42,6 +42,9 @@ func (c *checker) choose(node tsql.Node, t value.Type, options ...class) class {
 			return c.derive(node, t, opaque, options...)
 		}
 		if option.form == constant {
+			if t.IsText() && !fits(t, option.texts) { // ISNULL cuts it to another value
+				option.spelling = " " + t.String()
+			}
 			c.guess(node, option)
 		}
 	}
@@ -51,7 +54,9 @@ func (c *checker) choose(node tsql.Node, t value.Type, options ...class) class {
 // chooseOrElse is choose for ISNULL, LAG and LEAD, which cut the fallback to the type of the first value.
 func (c *checker) chooseOrElse(node tsql.Node, t value.Type, tests, first class, fallback []class) class {
 	options := append([]class{first, null}, fallback...)
-	if first.loose && slices.ContainsFunc(fallback, func(f class) bool { return !f.blank() && (f.form != constant || !first.hidden()) }) {
+	if slices.ContainsFunc(fallback, func(f class) bool {
+		return f.outgrows(t) || first.loose && !f.blank() && (f.form != constant || !first.hidden())
+	}) {
 		return c.derive(node, t, cuts, append(options, tests)...)
 	}
 	result := c.chooseBy(node, t, tests, options...)
@@ -68,7 +73,7 @@ func offered(option class, t value.Type, amongMasked bool) (form, objection) {
 		return 0, blends
 	case option.form == constant && !suits(option, t), option.form != constant && option.typ.Family() != t.Family():
 		return 0, converts
-	case option.form == constant && t.IsText() && !fits(t, option.texts), option.hidden() && !holds(t, option.typ):
+	case option.punctuation() && t.IsText() && !fits(t, option.texts), option.hidden() && !holds(t, option.typ):
 		return 0, cuts
 	case option.blank():
 		return whole, ""

@@ -49,7 +49,12 @@ type class struct {
 	isNarrow  bool     // such a pattern whose real value is too short to be a guess
 	// loose is set when the server may give it a shorter type than typ, by folding constants.
 	loose bool
+	// multibyte is set when it is put together with a literal that takes more bytes than characters in some code pages.
+	multibyte bool
 }
+
+// outgrows reports whether c may take more room than its length says, in a type that counts bytes.
+func (c class) outgrows(t value.Type) bool { return c.multibyte && !t.IsUnicode() && !t.IsUnbounded() }
 
 func (c class) hidden() bool { return c.form >= whole }
 
@@ -82,6 +87,7 @@ func merge(operands ...class) class {
 	for _, operand := range operands {
 		merged.masked = merged.masked || operand.masked
 		merged.loose = merged.loose || operand.loose
+		merged.multibyte = merged.multibyte || operand.multibyte
 		if operand.hidden() {
 			merged.form = withheld
 		}

@@ -1,10 +1,11 @@
 package privacy
 
 import (
+	"fmt"
 	"slices"
-	"strconv"
 	"strings"
 
+	"sqltoai/engine/bind"
 	"sqltoai/engine/tsql"
 	"sqltoai/engine/value"
 )
@@ -12,6 +13,9 @@ import (
 // longestRun is how many values may stand side by side without a separator. A caller who has guessed a few
 // one-letter values could otherwise string them into any word, and read its pseudonym without spending a guess.
 const longestRun = 2
+
+// widestCharacter is the most bytes that one UTF-16 unit takes in a code page.
+const widestCharacter = 3
 
 // runs counts the hidden values that may stand side by side in a text.
 type runs struct {
@@ -133,7 +137,7 @@ func (c *checker) concat(node tsql.Node, t value.Type, parts []class) class {
 	}
 	result.form, result.runs = joined, runs{unbroken: true}
 	var template strings.Builder
-	literals := 0
+	literals, chosen := 0, false
 	for _, part := range parts {
 		switch {
 		case part.form == computed:
@@ -148,14 +152,22 @@ func (c *checker) concat(node tsql.Node, t value.Type, parts []class) class {
 				result.form = mixed
 			}
 		case part.punctuation():
-		case part.form == constant && len(part.texts) == 1:
-			template.WriteString(strconv.Quote(part.texts[0]))
-			result.form = mixed
-			literals++
+		case part.form == constant && (len(part.texts) == 1 || !chosen): // several choices would multiply
+			result.form, chosen = mixed, chosen || len(part.texts) > 1
+			fmt.Fprintf(&template, "%q", part.texts)
+			for _, text := range part.texts {
+				result.multibyte = result.multibyte || bind.Units(text) < len(text)
+				if isGuess(text) {
+					literals++
+				}
+			}
 		default:
 			return c.derive(node, t, blends, parts...)
 		}
 		result.runs = result.runs.then(runsOf(part))
+	}
+	if result.outgrows(t) && t.Length*widestCharacter > t.LongestLength() {
+		return c.derive(node, t, cuts, parts...)
 	}
 	if result.runs.longest > longestRun {
 		return c.derive(node, t, spellsOut, parts...)

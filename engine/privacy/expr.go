@@ -198,7 +198,7 @@ func (c *checker) convert(node tsql.Node, operand class, t value.Type) class {
 		return result
 	case operand.form == constant || operand.isPattern:
 		return c.derive(node, t, converts, operand)
-	case holds(t, operand.typ), operand.form == whole && spells(t, operand.typ):
+	case holds(t, operand.typ) && !operand.outgrows(t), operand.form == whole && spells(t, operand.typ):
 		return result
 	case t.Family() == operand.typ.Family():
 		return c.derive(node, t, cuts, operand)

@@ -33,7 +33,7 @@ const (
 	pivots objection = "it is sorted among known values, which shows where each value lies. Sort by the column itself, " +
 		"use NULL or '' in place of the literal, or sort by another column"
 	cuts objection = "its type here could cut the value. Use COALESCE for ISNULL; leave the cast out or make it at least " +
-		"as long as the column; start a long concatenation with CAST(... AS nvarchar(max))"
+		"as long as the column, and nvarchar for text with accents; start a long concatenation with CAST(... AS nvarchar(max))"
 	converts objection = "it meets another kind of type, and the conversion tells about the value. Leave the conversion out: " +
 		"give text a quoted literal or a text parameter, a number a number, and a date an ISO date such as '2024-01-31'"
 	narrowPattern objection = "the pattern must be a literal or parameter without [ ], in which each run between wildcards has " +

@@ -48,7 +48,8 @@ func Resolve(query *guard.Query, parameters []value.Parameter, masker *pseudonym
 	r := &resolver{
 		Resolved: &Resolved{Query: query, Parameters: slices.Clone(parameters), pseudonyms: map[int]standIn{}},
 		script:   query.Script(), sent: parameters, masker: masker,
-		inPattern: map[int]bool{}, done: map[tsql.Node]bool{}, variables: map[string]*tsql.TypeName{},
+		inPattern: map[int]bool{}, done: map[tsql.Node]bool{},
+		variables: map[string]*tsql.TypeName{}, literals: map[string]*tsql.Literal{},
 	}
 	for _, assignment := range r.script.Prelude {
 		tsql.Walk(assignment, r.visit)
@@ -84,6 +85,7 @@ type resolver struct {
 	inPattern map[int]bool
 	done      map[tsql.Node]bool        // what has been replaced
 	variables map[string]*tsql.TypeName // by name in lower case
+	literals  map[string]*tsql.Literal  // that those variables hold, if they do
 	edits     []edit
 	err       error
 }
@@ -107,6 +109,9 @@ func (r *resolver) visit(node tsql.Node) bool {
 	case *tsql.Assignment:
 		name := strings.ToLower(node.Name)
 		r.variables[name] = cmp.Or(node.Type, r.variables[name])
+		if r.literals[name], _ = node.Value.(*tsql.Literal); node.Op != "" {
+			delete(r.literals, name)
+		}
 		r.resolveLiteral(node.Value, r.variables[name], 1)
 	}
 	return true
@@ -153,13 +158,13 @@ func (r *resolver) lookUp(text string, masked *bool) (pseudonym.Match, bool) {
 func (r *resolver) resolvePattern(pattern tsql.Expr) {
 	var used []int
 	text, ok := r.constantText(pattern, &used)
+	if !ok {
+		return
+	}
 	core := strings.Trim(text, "%")
 	var masked *bool
 	for _, index := range used {
 		masked = cmp.Or(masked, r.sent[index].Masked)
-	}
-	if !ok {
-		return
 	}
 	match, ok := r.lookUp(core, masked)
 	if !ok {
@@ -180,12 +185,15 @@ func (r *resolver) resolvePattern(pattern tsql.Expr) {
 	}
 }
 
-// constantText returns the text of literals and parameters joined by +, and adds those parameters' places to used.
+// constantText returns the text of a concatenation of literals, variables and parameters, and adds the parameters' places to used.
 func (r *resolver) constantText(e tsql.Expr, used *[]int) (string, bool) {
 	switch e := e.(type) {
 	case *tsql.Literal:
 		return e.Value, e.Kind == tsql.StringLiteral || e.Kind == tsql.NStringLiteral
 	case *tsql.Variable:
+		if name := strings.ToLower(e.Name); r.literals[name] != nil {
+			return r.constantText(r.literals[name], used)
+		}
 		index := slices.IndexFunc(r.sent, func(p value.Parameter) bool { return strings.EqualFold(p.Name, e.Name) })
 		if index < 0 {
 			return "", false
@@ -193,13 +201,27 @@ func (r *resolver) constantText(e tsql.Expr, used *[]int) (string, bool) {
 		*used = append(*used, index)
 		return r.sent[index].Value.String(), true
 	case *tsql.Binary:
-		left, okLeft := r.constantText(e.Left, used)
-		right, okRight := r.constantText(e.Right, used)
-		if okLeft && okRight && e.Op == "+" && len(left) < maxFoldedLength {
-			return left + right, true
+		if e.Op == "+" {
+			return r.joinedText([]tsql.Expr{e.Left, e.Right}, used)
+		}
+	case *tsql.Call:
+		if len(e.Name) == 1 && e.Name[0] == "CONCAT" {
+			return r.joinedText(e.Args, used)
 		}
 	}
 	return "", false
+}
+
+func (r *resolver) joinedText(parts []tsql.Expr, used *[]int) (string, bool) {
+	var joined strings.Builder
+	for _, part := range parts {
+		text, ok := r.constantText(part, used)
+		if !ok || joined.Len() > maxFoldedLength {
+			return "", false
+		}
+		joined.WriteString(text)
+	}
+	return joined.String(), true
 }
 
 // replace puts a parameter in the place of a span. Spans with the same key share one, so that GROUP BY still matches.

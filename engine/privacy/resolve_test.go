@@ -17,7 +17,7 @@ func TestPseudonymsBecomeParameters(t *testing.T) {
 	shown := f.show(lastNames, "Vander_berg")
 	for condition, want := range map[string]string{
 		"Last = '#'": "Vander_berg", "Last IN (N'#', N'#')": "Vander_berg", "Last > '#'": "Vander_berg", "Last BETWEEN '#' AND First": "Vander_berg",
-		"Last LIKE '#%'": "Vander[_]berg%", "Last LIKE '%' + '#' + '%'": "%Vander[_]berg%",
+		"Last LIKE '#%'": "Vander[_]berg%", "Last LIKE '%' + '#' + '%'": "%Vander[_]berg%", "Last LIKE CONCAT('%', '#')": "%Vander[_]berg",
 	} {
 		_, resolved, err := f.check("SELECT Id FROM Person WHERE " + strings.ReplaceAll(condition, "#", shown))
 		if err != nil {
@@ -44,6 +44,50 @@ func TestResolvedValueStaysMasked(t *testing.T) {
 		if _, _, err := f.check(sql, value.TextParameter("p", shown)); !fault.Is(err, fault.WouldReveal) || strings.Contains(err.Error(), "Vander") {
 			t.Errorf("%s: got %v", sql, err)
 		}
+	}
+}
+
+func TestPseudonymTakesTheTypeThatItIsGiven(t *testing.T) {
+	f := newFixture(t)
+	shown := f.show(lastNames, "Vanderberg")
+	for _, sql := range []string{
+		"DECLARE @n nvarchar(12) = '#'; SELECT Id FROM Person WHERE Last = @n",
+		"DECLARE @n nvarchar(12); SET @N = '#'; SELECT Id FROM Person WHERE Last = @n",
+		"SELECT Id FROM Person WHERE Last = CAST('#' AS nvarchar(12))",
+	} {
+		_, resolved, err := f.check(strings.ReplaceAll(sql, "#", shown))
+		if err != nil || resolved.Parameters[0].Value.String() != "Vanderberg" || resolved.Parameters[0].Type.String() != "nvarchar(12)" {
+			t.Errorf("%s: %v", sql, err)
+		}
+	}
+	if _, _, err := f.check("SELECT CAST('" + shown + "' AS nvarchar(9))"); !fault.Is(err, fault.WouldReveal) {
+		t.Errorf("cutting it: %v", err)
+	}
+}
+
+func TestPatternMayComeThroughAVariable(t *testing.T) {
+	f := newFixture(t)
+	shown := f.show(lastNames, "Vanderberg")
+	for _, sql := range []string{
+		"DECLARE @n nvarchar(12) = '#'; SELECT Id FROM Person WHERE Last LIKE @n + '%'",
+		"DECLARE @n nvarchar(12) = 'x'; SET @n = '#%'; SELECT Id FROM Person WHERE Last LIKE @n",
+	} {
+		_, resolved, err := f.check(strings.ReplaceAll(sql, "#", shown))
+		if err != nil || resolved.Parameters[len(resolved.Parameters)-1].Value.String() != "Vanderberg%" {
+			t.Errorf("%s: %v", sql, err)
+		}
+	}
+}
+
+func TestShortFilterableValueIsNoPatternForAMaskedOne(t *testing.T) {
+	f := newFixture(t)
+	p := value.TextParameter("p", f.show("SELECT Title FROM Track", "G"))
+	p.Masked = new(true)
+	if _, _, err := f.check("SELECT Id FROM Track WHERE Title LIKE @p + '%'", p); err != nil {
+		t.Error(err)
+	}
+	if _, _, err := f.check("SELECT Id FROM Person WHERE Last LIKE @p + '%'", p); !fault.Is(err, fault.WouldReveal) {
+		t.Errorf("got %v", err)
 	}
 }
 
