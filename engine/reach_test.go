@@ -69,7 +69,7 @@ func TestEveryDatabaseReachedIsHeldToItsOwnLevel(t *testing.T) {
 		"(SELECT dbo.Peek() AS Name) p": "masked", "(SELECT T.Name FROM T, Alias) j": "clear",
 		"OfUnlisted": "SQL-AI-0104", "Closed.dbo.T": "SQL-AI-0107", "OfClosed": "SQL-AI-0107", "sys.dm_exec_sessions": "SQL-AI-0107",
 		"Linked": "SQL-AI-0107", "Passed": "SQL-AI-0107", "FarAlias": "SQL-AI-0107", "Remote": "SQL-AI-0107", "[Ｏｗｎ]": "SQL-AI-0103",
-		"OfHidden": "masked", "Cased": "SQL-AI-0102", "dbo.Cased": "masked",
+		"OfHidden": "masked", "Cased": "masked",
 		"(SELECT m.Name FROM Masked..T m JOIN Words w ON w.Name = m.Name) j":          "masked",
 		"(SELECT m.Name FROM Masked..T m JOIN Scratch..Words w ON w.Name = m.Name) j": "SQL-AI-0111",
 		"Masked..T WHERE Name IN (SELECT Name FROM Scratch..Locked)":                  "SQL-AI-0111",

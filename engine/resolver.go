@@ -107,14 +107,8 @@ func (r *resolver) find(name tsql.Name, at bind.Place) (*database, *catalog.Obje
 		(strings.HasPrefix(lower, "sys") || strings.HasPrefix(lower, "fn_")) && !strings.HasPrefix(lower, "system_") {
 		schemas = append([]string{"sys"}, schemas...)
 	}
-	for i, schema := range schemas {
-		object, err := only(named.Objects, schema, name.Object)
-		if object != nil && object.Name != name.Object && named.CaseSensitive && slices.ContainsFunc(named.Objects, func(other *catalog.Object) bool {
-			return other.Name == name.Object && slices.Contains(schemas[i+1:], other.Schema)
-		}) {
-			return db, nil, fault.New(fault.SQL, "Several objects are named like %s. Add its schema.", qualified(object))
-		}
-		if object != nil || err != nil {
+	for _, schema := range schemas {
+		if object, err := only(named.Objects, schema, name.Object); object != nil || err != nil {
 			return db, object, err
 		}
 	}

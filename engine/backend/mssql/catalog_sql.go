@@ -33,12 +33,13 @@ const namedObjects = `DECLARE @scope TABLE (id int, home int, title nvarchar(128
 // catalogParts come in an order in which each finds what it refers to already read. Every column of a system view is
 // written with its view's alias, so that a test can hold it against each version of SQL Server.
 // A name between << and >> is cast to nvarchar: a server that sends names in a code page loses other scripts.
+// The name that tests for case holds an I, so that a Turkish collation counts as telling cases apart.
 func catalogParts() []catalogPart {
 	return []catalogPart{
 		{name: "who", read: (*loader).readLogin, sql: `SELECT <<USER_NAME()>> AS who, <<SCHEMA_NAME()>>, <<DB_NAME()>>,
 			HAS_PERMS_BY_NAME(QUOTENAME(DB_NAME()), 'DATABASE', 'VIEW DEFINITION'),
 			HAS_PERMS_BY_NAME(QUOTENAME(DB_NAME()), 'DATABASE', 'VIEW ANY SENSITIVITY CLASSIFICATION'),
-			CASE WHEN OBJECT_ID(N'sys.ALL_OBJECTS') IS NULL THEN 1 ELSE 0 END`},
+			CASE WHEN OBJECT_ID(N'sys.ALL_VIEWS') IS NULL THEN 1 ELSE 0 END`},
 		{name: "databases", read: (*loader).readDatabase, optional: otherDatabases, view: "databases",
 			sql: `SELECT <<d.name>> AS databases FROM sys.databases d`},
 		{name: "schemas", read: (*loader).readSchema, sql: `SELECT <<s.name>> AS schemas FROM sys.schemas s`},

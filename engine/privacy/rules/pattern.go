@@ -17,7 +17,7 @@ const (
 type pattern struct {
 	steps []step
 	// spelled is the name that the pattern spells out, or empty if it has a wildcard other than LIKE's underscore.
-	// That one is part of so many names that a pattern which reads like the name counts as exact for it.
+	// That one is part of so many names that a pattern which reads like the name counts as exact for it, if it masks.
 	spelled string
 	// literal says that the pattern matches nothing but spelled.
 	literal bool

@@ -222,6 +222,9 @@ func (r *rule) score(names [parts]string) (fit scores, matches bool) {
 		if fit[part], matches = r.patterns[part].score(names[part]); !matches {
 			return fit, false
 		}
+		if r.treatment != Masked && !r.patterns[part].literal { // an _ may be read as a letter only to protect
+			fit[part] = min(fit[part], partialScore)
+		}
 	}
 	return fit, true
 }

@@ -70,12 +70,23 @@ func TestRulesWrittenAsInSQL(t *testing.T) {
 	}
 }
 
+func TestSpellingOfARuleNeverMasksLess(t *testing.T) {
+	set := New([]config.Rule{{Table: "*", Column: "Gro\u0308ße", Treatment: config.Masked}}, []Central{
+		{Column: "Cust_Name"}, {Column: "Cust[_]No"}, {Column: "Cust%", Anonymize: true},
+	})
+	for name, want := range map[string]Treatment{"Größe": Masked, "Cust_Name": Masked, "Cust_No": Visible} {
+		if got := set.Decide("Erp", "dbo", "T", column(name, value.Int)).Treatment; got != want {
+			t.Errorf("%s: %v, want %v", name, got, want)
+		}
+	}
+}
+
 func TestDecisionDescribesTheWinningRule(t *testing.T) {
 	set := New(own("*.*.Employee.*=visible *.*.*.Born=visible"), []Central{{Table: "%$Item", Column: "No_"}, {Table: "%", Column: "N%", Anonymize: true}})
 	for name, want := range map[[2]string]Decision{
 		{"Employee", "BirthDate"}: {Visible, "the rule for Employee.* says so", true, true, false, true},
 		{"Employee", "Born"}:      {Visible, "the rule for *.Born says so", true, false, true, true},
-		{"A$Item", "No_"}:         {Visible, "the central rule for %$Item.No_ says so", true, false, true, false},
+		{"A$Item", "No_"}:         {Visible, "the central rule for %$Item.No_ says so", true, false, false, false},
 		{"A$Item", "Not"}:         {Visible, "the central rule for %$Item.No_ says so", true, false, false, false},
 		{"Vendor", "No_"}:         {Masked, "the central rule for %.N% says so", true, false, false, false},
 		{"Vendor", "DOB"}:         {Masked, "its name suggests a date of birth", false, false, false, true},

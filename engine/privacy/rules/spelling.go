@@ -3,6 +3,8 @@ package rules
 import (
 	"strings"
 
+	"golang.org/x/text/unicode/norm"
+
 	"sqltoai/engine/config"
 )
 
@@ -21,6 +23,7 @@ func asInSQL(r config.Rule) [parts]string {
 		}
 	}
 	for part, text := range patterns {
+		text = norm.NFC.String(text) // some editors save an accent apart from its letter
 		if len(text) > 2 && text[0] == '[' && text[len(text)-1] == ']' {
 			text = strings.ReplaceAll(text[1:len(text)-1], "]]", "]")
 		}

@@ -93,8 +93,7 @@ func (m *importer) centralRules(s section) {
 	}
 	m.File.Set(to, "table", cmp.Or(s.text("TableName"), "dbo.AnonymizationRules"))
 	m.carry(s, "CacheTtlSeconds", 300, to, "cache_ttl_seconds", 0, maxSeconds)
-	m.note("Check the rows of the rules table that hold _ or [. Here a pattern with _ counts as exact for the name that it spells, " +
-		"so it can win over a rule that masks, and [ starts a set of characters.")
+	m.note("Check the rows of the rules table that hold [. Here it starts a set of characters.")
 }
 
 func (m *importer) metadata(s section) {
