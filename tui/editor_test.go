@@ -92,3 +92,11 @@ func TestSlowWorkBlocksNoKeyAndCanBeCancelled(t *testing.T) {
 	d.release().see("SQL-AI-0106", "still typing").miss("Quintessa", "Esc cancel")
 	d.hold().run("SELECT 'early' + 'bird'").run("SELECT 'late' + 'bird'").release().see("latebird").miss("earlybird")
 }
+
+func TestASaveOutlastsAQuickQuit(t *testing.T) {
+	path := filepath.Join(t.TempDir(), "quick.sql")
+	d := shop(t, config.ReadOnly).write("SELECT 1").hold().press("ctrl+s").paste(path).press("enter", "ctrl+q")
+	if must(t, d.root.close()); readFile(t, path) != "SELECT 1" {
+		t.Error(readFile(t, path))
+	}
+}

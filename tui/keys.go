@@ -43,7 +43,14 @@ func (r *root) keys() []ui.Binding {
 }
 
 func (r *root) quitKey() ui.Binding {
-	return ui.Bind("ctrl+q", "quit", "Quit. Text that was neither run nor saved stays in the history", func() { r.shell.Do(tea.Quit) })
+	return ui.Bind("ctrl+q", "quit", "Quit. Text that was neither run nor saved stays in the history", func() {
+		quit := func() { r.shell.Do(tea.Quit) }
+		if r.results.IsWriting() && r.shell.Dialog() == nil {
+			r.shell.Confirm("Quit?", "quit", quit, ui.Plain.Of("A write is running. Quitting cancels it, and you will not see whether it was committed first."))
+			return
+		}
+		quit()
+	})
 }
 
 func (r *root) globalKeys() []ui.Binding {

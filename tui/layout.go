@@ -26,7 +26,8 @@ func (r *root) draw(c ui.Canvas) {
 	if r.zoomed || !r.onWorkbench(r.focus) {
 		r.drawPane(body, r.focus)
 	} else {
-		side, top := min(max(body.W/4, 25), body.W/2, 44), max(body.H*3/10+1, 3)
+		side := min(max(body.W/4, 25), body.W/2, 44)
+		top := min(max(r.editor.Lines()+2, body.H*3/10+1), body.H/2) // the editor grows with its text
 		r.drawPane(body.Sub(0, 0, side, body.H), r.browser)
 		r.drawPane(body.Sub(side, 0, body.W, top), r.editor)
 		r.drawPane(body.Sub(side, top, body.W, body.H), r.lower)

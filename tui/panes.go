@@ -58,7 +58,7 @@ func (r *root) join(trail trailview.Options) {
 	})
 	r.details = r.browser.Details
 	r.editor = editor.New(r.shell, r.browser, history.Open(r.engine.Config().StateDir), editor.Actions{
-		Run: r.run,
+		Run: r.run, Recall: r.edit,
 		Explain: func(request engine.Request, locate func(error) error) {
 			r.plan.Explain(r.engine, request, r.planned(locate))
 		},

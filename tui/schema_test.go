@@ -56,3 +56,14 @@ func TestTheMouse(t *testing.T) {
 	d.click("word7").click("word7").see("Word nvarchar(20)", "Esc close").click("Esc close")
 	d.click("Trail").see("No call is recorded yet").click("Query").click("Write T-SQL").focusIs(d.root.editor)
 }
+
+func TestEachCompanyOfAnERPIsAGroup(t *testing.T) {
+	script := ""
+	for _, company := range []string{"Alpine Cycles International AG", "Alpine Cycles International Ltd"} {
+		for _, table := range []string{"Customer", "Item", "Sales Header", "Sales Line"} {
+			script += `CREATE TABLE "` + company + "$" + table + `" (No_ NVARCHAR(20) PRIMARY KEY);`
+		}
+	}
+	d := drive(t, enginetest.SQLite(t, config.ReadOnly, script, "")).resize(80, 24).see("▾ Alpine Cycles", "│    Sales Line ")
+	d.press("/").typeIn("ltd line\n").press("y").copied("dbo.[Alpine Cycles International Ltd$Sales Line]")
+}

@@ -7,6 +7,8 @@ import (
 	"errors"
 	"image"
 	"image/color"
+	"os/signal"
+	"syscall"
 
 	tea "charm.land/bubbletea/v2"
 	"github.com/charmbracelet/colorprofile"
@@ -37,7 +39,9 @@ func AtTrail(path string, period trail.Period) Option {
 
 // Run shows the UI on the terminal until the user quits or ctx ends. When it returns, nothing of it uses the engine.
 func Run(ctx context.Context, e *engine.Engine, options ...Option) error {
-	const framesPerSecond = 120 // the renderer sleeps while nothing changes
+	const framesPerSecond = 120                               // the renderer sleeps while nothing changes
+	ctx, release := signal.NotifyContext(ctx, syscall.SIGHUP) // a closed window keeps the editor's text too
+	defer release()
 	jobs, stop := context.WithCancel(ctx)
 	r := newRoot(ui.NewShell(jobs), e, options...)
 	_, err := tea.NewProgram(r, tea.WithContext(ctx), tea.WithFPS(framesPerSecond), tea.WithoutSignalHandler()).Run()

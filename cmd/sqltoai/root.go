@@ -59,6 +59,9 @@ func newRootCommand() *cobra.Command {
 }
 
 func openTerminalUI(cmd *cobra.Command, options config.Options, start ...tui.Option) error {
+	if !isTerminal(cmd.OutOrStdout()) {
+		return fault.New(fault.BadArgument, "The terminal UI needs a terminal for its output. For a pipe or a file, use sqltoai query.")
+	}
 	a, err := openApp(options, io.Discard) // a copy of the log would spoil the screen
 	if err != nil {
 		return err

@@ -37,6 +37,8 @@ shoot() {
 }
 
 # The trail gets a short session of a scripted client.
+"$work/sqltoai" --demo query sql_list_tables >/dev/null 2>&1 # makes the demo
+rm -r "$SQLTOAI_HOME/log"
 id=1
 call() {
 	id=$((id + 1))
@@ -55,26 +57,19 @@ call() {
 
 start '#1c1c1c' '#dadada'
 write "-- Who buys the most? Names are masked, yet joins and sums still work.
-SELECT TOP 50 c.Name, c.Email, n.Name AS Country, SUM(o.Total) AS Revenue
+SELECT TOP 50 c.Name, c.Phone, n.Name AS Country, SUM(o.Total) AS Revenue
 FROM dbo.Customers c
 JOIN dbo.Countries n ON n.Code = c.CountryCode
 JOIN Sales.Orders o ON o.CustomerId = c.CustomerId
-GROUP BY c.Name, c.Email, n.Name
+GROUP BY c.Name, c.Phone, n.Name
 ORDER BY Revenue DESC"
 tm send-keys F5
 see "50 rows"
 tm send-keys Tab Down
 shoot query
 
-write "SELECT i.Name, w.Name AS Warehouse, SUM(m.Quantity) AS Moved
-FROM Inventory.StockMovements m
-JOIN Inventory.Items i ON i.ItemNo = m.ItemNo
-JOIN Inventory.Warehouses w ON w.Code = m.WarehouseCode
-WHERE m.Quantity < -9
-GROUP BY i.Name, w.Name
-ORDER BY Moved"
-tm send-keys F7
-see "Measured plan"
+tm send-keys C-o \; set-buffer "$here/../../tui/testdata/lookup.sqlplan" \; paste-buffer -p \; send-keys Enter
+see "4 operators"
 shoot plan
 
 write "SELECT ItemNo, SUM(Quantity) AS Moved

@@ -25,6 +25,8 @@ type Runner func(request engine.Request, locate func(error) error)
 // Actions are what the editor asks of the other panes.
 type Actions struct {
 	Run, Explain, Measure, Benchmark Runner
+	// Recall is given a statement of the history, to put in the editor.
+	Recall func(database, sql string)
 	// Ask is nil unless it is set up.
 	Ask func()
 }
@@ -34,7 +36,6 @@ type Source interface {
 	Database() config.Database
 	// Catalog is nil until it is read.
 	Catalog() *catalog.Catalog
-	Use(database string) bool
 }
 
 // Pane is the editor.
@@ -73,6 +74,9 @@ func (p *Pane) Show(sample string) {
 	p.buffer.SetText(sample)
 	p.kept = sample
 }
+
+// Lines returns how many lines the text has.
+func (p *Pane) Lines() int { return strings.Count(p.buffer.Text(), "\n") + 1 }
 
 // Insert puts text at the cursor.
 func (p *Pane) Insert(text string) {

@@ -156,10 +156,7 @@ func (p *Pane) searchHistory() {
 		}
 		const shown = 150
 		line = append(line, sqltext.Highlight(ui.Clip(ui.OneLine(entry.SQL), shown))...)
-		choices[i] = ui.Choice{Line: line, Text: entry.Database + " " + entry.SQL, Pick: func() {
-			p.source.Use(entry.Database)
-			p.Append(entry.SQL)
-		}}
+		choices[i] = ui.Choice{Line: line, Text: entry.Database + " " + entry.SQL, Pick: func() { p.actions.Recall(entry.Database, entry.SQL) }}
 	}
 	p.shell.Pick("History", choices)
 }

@@ -66,8 +66,7 @@ func (p *Pane) gutterWidth() int { return len(strconv.Itoa(max(p.top+p.area.H, 1
 func (p *Pane) scroll() int {
 	b := &p.buffer
 	line, start := strings.Count(b.Text()[:b.Cursor()], "\n"), b.LineStart(b.Cursor())
-	lines := line + 1 + strings.Count(b.Text()[b.Cursor():], "\n")
-	p.top = max(min(p.top, line, lines-p.area.H), line-max(p.area.H, 1)+1, 0)
+	p.top = max(min(p.top, line, p.Lines()-p.area.H), line-max(p.area.H, 1)+1, 0)
 	cell, room := ui.Width(b.Text()[start:b.Cursor()]), p.area.W-p.gutterWidth()
 	if p.left = max(min(p.left, cell), cell-room+1); cell < room {
 		p.left = 0
@@ -106,7 +105,7 @@ func (p *Pane) Draw(c ui.Canvas, focused bool) {
 	if text == "" {
 		body.Line(0, 0, ui.Dim.Line("Write T-SQL here, and run it with F5."))
 	}
-	c.Scrollbar(p.top, strings.Count(text, "\n")+1)
+	c.Scrollbar(p.top, p.Lines())
 }
 
 func (p *Pane) drawLine(c ui.Canvas, line tsql.Span, focused bool) {

@@ -70,7 +70,7 @@ func (p *Pane) Show(report Report) {
 	if report.Plan == nil {
 		report.Plan = &plan.Report{}
 	}
-	p.report, p.rows, p.inFindings = report, rowsOf(report.Plan), false
+	p.report, p.rows, p.inFindings = report, rowsOf(report.Plan, report.Figures != ""), false
 	p.tree.Reset(len(p.rows))
 	p.findings.Reset(len(report.Plan.Warnings))
 	if p.tree.MoveTo(0); len(report.Plan.Warnings) > 0 {

@@ -2,6 +2,7 @@ package planview
 
 import (
 	"fmt"
+	"slices"
 	"strings"
 
 	"sqltoai/engine/plain"
@@ -16,9 +17,10 @@ type row struct {
 	operator  *plan.Operator
 	branch    []rune // two for each level
 	findings  []int  // the worst first
+	summary   string // of a statement
 }
 
-func rowsOf(report *plan.Report) (rows []row) {
+func rowsOf(report *plan.Report, measured bool) (rows []row) {
 	const wholeStatement = -1
 	findings := map[[2]int][]int{}
 	for i, warning := range report.Warnings {
@@ -30,7 +32,7 @@ func rowsOf(report *plan.Report) (rows []row) {
 	}
 	var walk func(s *plan.Statement, op *plan.Operator, branch, indent string)
 	walk = func(s *plan.Statement, op *plan.Operator, branch, indent string) {
-		rows = append(rows, row{s, op, []rune(branch), findings[[2]int{s.ID, op.ID}]})
+		rows = append(rows, row{statement: s, operator: op, branch: []rune(branch), findings: findings[[2]int{s.ID, op.ID}]})
 		for i, child := range op.Children {
 			if i < len(op.Children)-1 {
 				walk(s, child, indent+"├ ", indent+"│ ")
@@ -40,7 +42,11 @@ func rowsOf(report *plan.Report) (rows []row) {
 		}
 	}
 	for _, s := range report.Statements {
-		rows = append(rows, row{statement: s, findings: findings[[2]int{s.ID, wholeStatement}]})
+		summary := s.Summary()
+		if measured { // on SQLite the query ran, though its plan has no counts
+			summary = strings.TrimSuffix(summary, ", not run")
+		}
+		rows = append(rows, row{statement: s, summary: summary, findings: findings[[2]int{s.ID, wholeStatement}]})
 		walk(s, s.Root, "", "")
 	}
 	return rows
@@ -66,15 +72,33 @@ func heat(share float64) ui.Style {
 	return ui.Accent
 }
 
+// column returns what aligns a cell, or drops it if no operator has one.
+func column(rows []row, width int, has func(*plan.Operator) bool) func(string) string {
+	if !slices.ContainsFunc(rows, func(r row) bool { return r.operator != nil && has(r.operator) }) {
+		return func(string) string { return "" }
+	}
+	return func(text string) string { return ui.PadLeft(text, width) }
+}
+
+func roomyCount(n float64) string {
+	if n >= 1e10 {
+		return ui.Compact(n)
+	}
+	return ui.Count(n)
+}
+
 func (p *Pane) drawTree(c ui.Canvas, focused bool) {
 	const roomy = 110
-	bar, rowsWidth, number := 8, 7, ui.Compact
+	bar, rowsWidth, number, estimateHeading := 8, 7, ui.Compact, "est."
 	if c.W >= roomy {
-		bar, rowsWidth, number = 20, 14, ui.Count[float64]
+		bar, rowsWidth, number, estimateHeading = 20, 15, roomyCount, "estimated rows"
 	}
 	current := p.rows[p.tree.Cursor]
-	nameWidth := c.W - (2*rowsWidth + bar + 7)
-	c.Put(0, 0, ui.Pad("  Operator", nameWidth)+ui.PadLeft("est.", rowsWidth)+ui.PadLeft("actual", rowsWidth)+"  "+string(current.statement.Basis)+" share", ui.Dim)
+	// A column that no operator has a figure for gives its room to the names.
+	estimates, actuals := column(p.rows, rowsWidth, func(op *plan.Operator) bool { return op.EstimatedRows > 0 }),
+		column(p.rows, rowsWidth, func(op *plan.Operator) bool { return op.Actual != nil })
+	nameWidth := c.W - (len(estimates("")+actuals("")) + bar + 7)
+	c.Put(0, 0, ui.Pad("  Operator", nameWidth)+estimates(estimateHeading)+actuals("actual")+"  share of "+string(current.statement.Basis), ui.Dim)
 	// A deep tree slides to the left, so that the name under the cursor stays in sight.
 	hidden := max(len(current.branch)-nameWidth/2, 0) / 8 * 8
 	p.tree.Draw(c.Below(1), focused, func(c ui.Canvas, i int) {
@@ -84,7 +108,7 @@ func (p *Pane) drawTree(c ui.Canvas, focused bool) {
 		}
 		op := r.operator
 		if op == nil {
-			c.Line(2, 0, ui.Line{ui.Bold.Of(fmt.Sprintf("Statement %d ", r.statement.ID)), ui.Dim.Of(r.statement.Summary())})
+			c.Line(2, 0, ui.Line{ui.Bold.Of(fmt.Sprintf("Statement %d ", r.statement.ID)), ui.Dim.Of(r.summary)})
 			return
 		}
 		branch := string(r.branch[min(hidden, len(r.branch)):])
@@ -106,7 +130,7 @@ func (p *Pane) drawTree(c ui.Canvas, focused bool) {
 		if op.Share < 0.005 {
 			share.Style = ui.Dim
 		}
-		x := c.Line(nameWidth, 0, ui.Line{ui.Dim.Of(ui.PadLeft(estimated, rowsWidth)), style.Of(ui.PadLeft(actual, rowsWidth)), share})
+		x := c.Line(nameWidth, 0, ui.Line{ui.Dim.Of(estimates(estimated)), style.Of(actuals(actual)), share})
 		if op.Share >= 0.005 {
 			c.Put(x, 0, ui.Bar(op.Share, bar), heat(op.Share))
 		}
@@ -137,7 +161,7 @@ func Finding(warning plan.Warning, width int) []ui.Line {
 func (r row) describe(width int) []ui.Line {
 	op := r.operator
 	if op == nil {
-		return ui.Paragraph(width, append([]ui.Span{ui.Bold.Of(r.statement.Summary() + "\n")}, sqltext.Highlight(strings.TrimSpace(r.statement.Text))...)...)
+		return ui.Paragraph(width, append([]ui.Span{ui.Bold.Of(r.summary + "\n")}, sqltext.Highlight(strings.TrimSpace(r.statement.Text))...)...)
 	}
 	lines := ui.Paragraph(width, ui.Bold.Of(op.Title()))
 	add := func(label, text string, known bool) {

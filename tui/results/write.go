@@ -19,7 +19,7 @@ func (p *Pane) Write(request engine.Request, locate func(error) error, ended fun
 		p.Fail(err, nil)
 		return
 	}
-	if p.writing.Running() {
+	if p.IsWriting() {
 		p.shell.Say(ui.Warn, "A write is still running")
 		return
 	}
@@ -45,6 +45,9 @@ func (p *Pane) Write(request engine.Request, locate func(error) error, ended fun
 		})
 	}, question...)
 }
+
+// IsWriting reports whether a write is under way.
+func (p *Pane) IsWriting() bool { return p.writing.Running() }
 
 func (p *Pane) showOutcome(outcome *write.Outcome, took time.Duration) {
 	summary := "Committed"

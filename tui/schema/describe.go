@@ -50,7 +50,7 @@ func describeDatabase(db *database, demo bool, width int) []ui.Line {
 		for _, object := range g.objects {
 			counts[kindOf(object).order]++
 		}
-		line := ui.Accent.Line(g.name)
+		line := ui.Accent.Line(g.name())
 		for i, noun := range []string{"table", "view", "procedure", "function", "synonym"} {
 			line = append(line, ui.Plain.Of(when(counts[i] > 0, ui.Counted(counts[i], noun))))
 		}
@@ -136,8 +136,8 @@ func (f facts) columns() (rows []row) {
 		role := f.Role(column.Name)
 		notes := ui.Dim.Of(when(role.Primary, "key ") + when(role.Unique && !role.Primary, "unique ") + when(column.Nullable, "null ") +
 			when(role.Target.Name != "", "→ "+role.Target.Name+" ") + when(column.Identity, "identity ") +
-			when(column.Computed, "as "+column.Expression+" ") + when(column.Default != "", "default "+column.Default+" ") +
-			when(column.Description != "", "· "+ui.OneLine(column.Description)))
+			when(column.Computed, "as "+column.Expression+" ") + when(column.Default != "", "default "+column.Default+" "))
+		notes.Text += when(notes.Text != "" && column.Description != "", "· ") + ui.OneLine(column.Description)
 		r := row{column: column.Name, line: ui.Line{ui.Plain.Of(column.Name), ui.Dim.Of(column.Type.String()), treatment, notes}}
 		if role.Primary {
 			r.line[0].Style, r.line[3].Style = ui.Bold, ui.Warn

@@ -9,9 +9,14 @@ import (
 	"sqltoai/tui/ui"
 )
 
-// group is a schema and its objects.
+// owner is a schema or, where an ERP repeats its tables for each company, one company in it.
+type owner struct{ schema, company string }
+
+func (o owner) name() string { return cmp.Or(o.company, o.schema) }
+
+// group is an owner's objects.
 type group struct {
-	name    string
+	owner
 	open    bool
 	objects []*catalog.Object
 	folded  []string // each object's schema and name in lower case, for the filter
@@ -30,12 +35,14 @@ func groupsOf(whole *catalog.Catalog) []*group {
 	const small = 100
 	home := cmp.Or(whole.DefaultSchema, "dbo")
 	var groups []*group
-	byName := map[string]*group{}
+	byOwner := map[owner]*group{}
 	for _, object := range whole.Objects {
-		g := byName[object.Schema]
+		company, _ := whole.Company(object.Name)
+		key := owner{object.Schema, company}
+		g := byOwner[key]
 		if g == nil {
-			g = &group{name: object.Schema, open: len(whole.Objects) <= small || object.Schema == home}
-			if byName[g.name] = g; g.name == home {
+			g = &group{owner: key, open: len(whole.Objects) <= small || key == owner{schema: home}}
+			if byOwner[key] = g; key == (owner{schema: home}) {
 				groups = slices.Insert(groups, 0, g)
 			} else {
 				groups = append(groups, g)
@@ -46,7 +53,7 @@ func groupsOf(whole *catalog.Catalog) []*group {
 	for _, g := range groups {
 		slices.SortStableFunc(g.objects, func(a, b *catalog.Object) int { return kindOf(a).order - kindOf(b).order })
 		for _, object := range g.objects {
-			g.folded = append(g.folded, strings.ToLower(g.name+"."+object.Name))
+			g.folded = append(g.folded, strings.ToLower(g.schema+"."+object.Name))
 		}
 	}
 	return groups
@@ -54,7 +61,7 @@ func groupsOf(whole *catalog.Catalog) []*group {
 
 func keepOpen(old, groups []*group) {
 	for _, g := range groups {
-		if i := slices.IndexFunc(old, func(other *group) bool { return other.name == g.name }); i >= 0 {
+		if i := slices.IndexFunc(old, func(other *group) bool { return other.owner == g.owner }); i >= 0 {
 			g.open = old[i].open
 		}
 	}
@@ -124,7 +131,7 @@ func (b *Browser) bestMatch() (best int) {
 
 func (b *Browser) reveal(db *database, object *catalog.Object) {
 	for _, g := range db.groups {
-		if g.name == object.Schema {
+		if slices.Contains(g.objects, object) {
 			g.open = true
 		}
 	}
@@ -155,6 +162,14 @@ func (b *Browser) fold(open bool) {
 	b.rebuild()
 }
 
+// shortName leaves out the company, which the row above gives.
+func (n node) shortName() string {
+	if n.group.company == "" {
+		return n.object.Name
+	}
+	return strings.TrimPrefix(n.object.Name, n.group.company+"$")
+}
+
 func arrow(open bool) ui.Span {
 	if open {
 		return ui.Dim.Of("▾ ")
@@ -169,12 +184,12 @@ func (b *Browser) drawNode(c ui.Canvas, n node) {
 	case n.column != "":
 		name = ui.Line{ui.Plain.Of(n.column), ui.Dim.Of(" " + n.object.Name)}
 	case n.object != nil:
-		name, note = ui.Plain.Line("   "+n.object.Name), ui.Dim.Of(kindOf(n.object).note)
+		name, note = ui.Plain.Line("   "+n.shortName()), ui.Dim.Of(kindOf(n.object).note)
 		if n.object.Kind == catalog.Table && n.object.RowCount >= 0 {
 			note.Text = ui.Compact(float64(n.object.RowCount))
 		}
 	case n.group != nil:
-		name = ui.Line{ui.Plain.Of(" "), arrow(n.group.open || b.filtering()), ui.Accent.Of(n.group.name)}
+		name = ui.Line{ui.Plain.Of(" "), arrow(n.group.open || b.filtering()), ui.Accent.Of(n.group.name())}
 		if !n.group.open && !b.filtering() {
 			note = ui.Dim.Of(ui.Count(len(n.group.objects)))
 		}

@@ -1,6 +1,9 @@
 package ui
 
-import "slices"
+import (
+	"slices"
+	"strings"
+)
 
 // Choice is one row of a picker.
 type Choice struct {
@@ -24,10 +27,8 @@ type picker struct {
 // Pick opens a list of choices.
 func (s *Shell) Pick(title string, choices []Choice) {
 	p := &picker{shell: s, title: title, all: choices, width: dialogWidth / 2}
-	for _, choice := range choices {
-		if p.width = max(p.width, choice.Line.Width()); p.width > 2*dialogWidth {
-			break
-		}
+	for i, choice := range choices {
+		choices[i].Text, p.width = strings.ToLower(choice.Text), max(p.width, choice.Line.Width())
 	}
 	p.filter.Changed = func(int) { p.refilter() }
 	p.refilter()

@@ -23,13 +23,13 @@ type Shell struct {
 	// Copied is what was last copied.
 	Copied string
 
-	ctx      context.Context
-	commands []tea.Cmd
-	dialogs  []Dialog
-	flash    Line
-	shown    []*run // the jobs that have a label
-	spinning bool
-	working  sync.RWMutex // each job holds it for reading
+	ctx        context.Context
+	commands   []tea.Cmd
+	dialogs    []Dialog
+	flash      Line
+	shown      []*run // the jobs that have a label
+	spinning   bool
+	unfinished map[*run]tea.Cmd
 }
 
 // Then is the message that ends background work. The root calls it.
@@ -37,7 +37,7 @@ type Then func()
 
 // NewShell returns a shell whose jobs end with ctx.
 func NewShell(ctx context.Context) *Shell {
-	return &Shell{ctx: ctx, Timer: tea.Tick, Clipboard: systemClipboard}
+	return &Shell{ctx: ctx, Timer: tea.Tick, Clipboard: systemClipboard, unfinished: map[*run]tea.Cmd{}}
 }
 
 // Do has Bubble Tea run a command.
@@ -154,15 +154,11 @@ func Start[T any](s *Shell, job *Job, label string, work func(context.Context) (
 		s.shown = append(s.shown, r)
 		s.spin()
 	}
-	s.Do(func() tea.Msg {
+	s.unfinished[r] = sync.OnceValue(func() tea.Msg {
 		defer cancel()
-		s.working.RLock()
-		defer s.working.RUnlock()
-		if s.ctx.Err() != nil {
-			return nil
-		}
 		outcome, err := work(ctx)
 		return Then(func() {
+			delete(s.unfinished, r)
 			s.shown = slices.DeleteFunc(s.shown, func(other *run) bool { return other == r })
 			if job.current == r {
 				job.current = nil
@@ -172,12 +168,15 @@ func Start[T any](s *Shell, job *Job, label string, work func(context.Context) (
 			}
 		})
 	})
+	s.Do(s.unfinished[r])
 }
 
-// Wait returns when the jobs have ended, which they do once the shell's context has.
+// Wait returns when all work has ended, after the shell's context has. Work that had not begun is run too, so that a
+// file is saved however soon the user quits.
 func (s *Shell) Wait() {
-	s.working.Lock()
-	defer s.working.Unlock()
+	for _, work := range s.unfinished {
+		work()
+	}
 }
 
 // spin has the screen redrawn while there is a spinner on it.
