@@ -8,6 +8,8 @@ func querySet() []*Tool {
 		profileColumnTool(),
 		getResultTool(),
 		readResultChunkTool(),
+		vectorSearchTool(),
+		askTool(),
 		executeWriteTool(),
 	}
 }

@@ -90,6 +90,8 @@ var builtins = sync.OnceValue(func() map[string]Builtin {
 		"DATEFROMPARTS": fromParts(0, 3), "SMALLDATETIMEFROMPARTS": fromParts(0, 5), "DATETIMEFROMPARTS": fromParts(0, 7),
 		"DATETIME2FROMPARTS": fromParts(0, 8), "TIMEFROMPARTS": fromParts(3, 5),
 
+		"VECTOR_DISTANCE": scalar(3, 3, vectorDistance),
+
 		"SUM": aggregate(total{}), "AVG": aggregate(total{average: true}),
 		"VAR": aggregate(spread{sample: true}), "STDEV": aggregate(spread{sample: true, root: true}),
 		"VARP": aggregate(spread{}), "STDEVP": aggregate(spread{root: true}),

@@ -43,6 +43,7 @@ type Call struct {
 	Err  error
 
 	pattern *pattern // the last LIKE pattern
+	vectors *vectors
 }
 
 // Scalar returns the function's value for Args.

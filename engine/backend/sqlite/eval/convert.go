@@ -54,6 +54,9 @@ func Convert(d Datum, from, to value.Type, style int) (Datum, error) {
 		}
 		return Datum{}, conversionFailed(d, from, to)
 	}
+	if to.Base == value.Vector {
+		return toVector(d, int(to.Length))
+	}
 	if IsDynamic(to) && (IsTemporal(from) || isWide(d)) {
 		return Text(Output(d, from).String()), nil
 	}

@@ -14,9 +14,6 @@ func Store(d Datum, from, to value.Type) (Datum, error) {
 	switch {
 	case d.IsNull(), from == to && misfit(d, from):
 		return d, nil
-	case to.Base == value.Vector:
-		_, err := ReadVector(nil, d, int(to.Length))
-		return d, err
 	case to.IsText(), to.Family() == value.BinaryFamily:
 		return storeWhole(d, from, to)
 	case to.Base == value.Int: // also what SQLite's INTEGER is called, which has 64 bits

@@ -7,45 +7,132 @@ import (
 	"strings"
 )
 
-// ReadVector appends the numbers of a vector: a JSON array, or a blob of little-endian 32-bit floats.
-// There must be that many dimensions, unless it is 0.
-func ReadVector(vector []float32, d Datum, dimensions int) ([]float32, error) {
-	const floatBytes = 4
-	switch text := strings.TrimSpace(d.S); {
-	case d.Kind == BlobKind && len(d.S)%floatBytes == 0:
-		for at := 0; at < len(d.S); at += floatBytes {
-			vector = append(vector, math.Float32frombits(binary.LittleEndian.Uint32([]byte(d.S[at:at+floatBytes]))))
-		}
-	case d.Kind == TextKind && strings.HasPrefix(text, "[") && strings.HasSuffix(text, "]"):
-		for rest := text[1:]; rest != ""; {
-			number, size := readNumber(rest)
-			if size == 0 {
-				return nil, errNoVector()
-			}
-			vector, rest = append(vector, number), rest[size:]
-		}
-	default:
-		return nil, errNoVector()
+// vectors is what one VECTOR_DISTANCE keeps from row to row: its last two arguments, read.
+type vectors [2]struct {
+	source  Datum
+	numbers []float32
+}
+
+func vectorDistance(c *Call) Datum {
+	if c.vectors == nil {
+		c.vectors = new(vectors)
 	}
-	if dimensions > 0 && len(vector) != dimensions {
-		return nil, errorf("The vector dimensions %d and %d do not match.", len(vector), dimensions)
+	for i := range c.vectors {
+		if v := &c.vectors[i]; v.source != c.Args[i+1] {
+			numbers, err := readVector(v.numbers[:0], c.Args[i+1])
+			if v.source, v.numbers = c.Args[i+1], numbers; err != nil {
+				v.source = Datum{}
+				return c.fail(err)
+			}
+		}
+	}
+	a, b := c.vectors[0].numbers, c.vectors[1].numbers
+	if len(a) != len(b) {
+		return c.fail(dimensionsDiffer(len(a), len(b)))
+	}
+	var dot, squaresA, squaresB float64
+	switch metric := strings.ToLower(c.text(0)); metric {
+	case "euclidean":
+		for i, x := range a {
+			gap := float64(x) - float64(b[i])
+			dot += gap * gap
+		}
+		return Real(math.Sqrt(dot))
+	case "dot", "cosine":
+		for i := range a {
+			x, y := float64(a[i]), float64(b[i])
+			dot, squaresA, squaresB = dot+x*y, squaresA+x*x, squaresB+y*y
+		}
+		if metric == "dot" {
+			return Real(0 - dot)
+		}
+		if dot == 0 { // also for a vector of zeros
+			return Real(1)
+		}
+		return Real(min(max(1-dot/math.Sqrt(squaresA*squaresB), 0), 2))
+	}
+	return c.fail(errorf("The metric of VECTOR_DISTANCE must be 'cosine', 'euclidean' or 'dot'."))
+}
+
+func dimensionsDiffer(a, b int) error {
+	return errorf("The vector dimensions %d and %d do not match.", a, b)
+}
+
+// toVector checks that a datum is a vector of that many dimensions, or of any number for 0. It stays as it is.
+func toVector(d Datum, dimensions int) (Datum, error) {
+	numbers, err := readVector(nil, d)
+	if err == nil && dimensions > 0 && len(numbers) != dimensions {
+		err = dimensionsDiffer(len(numbers), dimensions)
+	}
+	return d, err
+}
+
+// readVector appends the numbers of a JSON array, or of a blob of little-endian 32-bit floats.
+func readVector(vector []float32, d Datum) ([]float32, error) {
+	const floatBytes, exponent = 4, 0xFF << 23
+	if d.Kind == BlobKind && len(d.S) > 0 && len(d.S)%floatBytes == 0 {
+		for at := 0; at < len(d.S); at += floatBytes {
+			bits := binary.LittleEndian.Uint32([]byte(d.S[at : at+floatBytes]))
+			if bits&exponent == exponent { // infinite, or no number
+				return nil, notAVector()
+			}
+			vector = append(vector, math.Float32frombits(bits))
+		}
+		return vector, nil
+	}
+	text := strings.TrimSpace(d.S)
+	if d.Kind != TextKind || !strings.HasPrefix(text, "[") || !strings.HasSuffix(text, "]") {
+		return nil, notAVector()
+	}
+	for at := 1; at < len(text); {
+		number, end := readPlainNumber(text, at)
+		if end == 0 {
+			if number, end = readAnyNumber(text, at); end == 0 {
+				return nil, notAVector()
+			}
+		}
+		vector, at = append(vector, number), end+1
 	}
 	return vector, nil
 }
 
-func errNoVector() error {
+func notAVector() error {
 	return errorf("A value is not a vector. Write one as a JSON array of numbers, such as '[0.1, 2]'.")
 }
 
-// readNumber reads a number with the comma or the closing bracket after it. Its size is 0 if there is none.
-func readNumber(text string) (number float32, size int) {
-	end := strings.IndexByte(text, ',')
-	if end < 0 {
+var tenths = [...]float64{1, 1e-1, 1e-2, 1e-3, 1e-4, 1e-5, 1e-6, 1e-7, 1e-8, 1e-9, 1e-10, 1e-11, 1e-12, 1e-13, 1e-14, 1e-15, 1e-16, 1e-17, 1e-18}
+
+// readPlainNumber reads the usual spelling, such as -0.0123, several times as fast as strconv. It returns where the
+// comma or closing bracket after it is, or 0 for any other spelling. The text ends in a bracket.
+func readPlainNumber(text string, at int) (number float32, end int) {
+	if text[at] == ' ' {
+		at++
+	}
+	var negative uint32
+	if text[at] == '-' {
+		negative = 1
+	}
+	at += int(negative)
+	if at+2 >= len(text) || text[at]-'0' > 9 || text[at+1] != '.' {
+		return 0, 0
+	}
+	digits := uint64(text[at] - '0')
+	for end = at + 2; text[end]-'0' <= 9; end++ {
+		digits = digits*10 + uint64(text[end]-'0')
+	}
+	if places := end - at - 2; places < len(tenths) && (text[end] == ',' || end == len(text)-1) {
+		return math.Float32frombits(math.Float32bits(float32(float64(digits)*tenths[places])) | negative<<31), end
+	}
+	return 0, 0
+}
+
+func readAnyNumber(text string, at int) (number float32, end int) {
+	if end = at + strings.IndexByte(text[at:], ','); end < at {
 		end = len(text) - 1
 	}
-	parsed, err := strconv.ParseFloat(strings.TrimSpace(text[:end]), 32)
+	parsed, err := strconv.ParseFloat(strings.TrimSpace(text[at:end]), 32)
 	if err != nil || math.IsNaN(parsed) || math.IsInf(parsed, 0) {
 		return 0, 0
 	}
-	return float32(parsed), end + 1
+	return float32(parsed), end
 }

@@ -205,7 +205,7 @@ func (p *printer) cast(e *tsql.Cast) string {
 	switch {
 	case strings.HasSuffix(e.Func, "PARSE"):
 		return p.refuse(e, "%s", e.Func)
-	case to.Family() == value.OtherFamily:
+	case to.Family() == value.OtherFamily && to.Base != value.Vector:
 		return p.refuse(e, "A conversion to %s", e.Type.Name)
 	case e.Style != nil:
 		return p.call(name, to, p.argument(e.Operand), p.operand(e.Style)).SQL

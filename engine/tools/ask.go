@@ -1,0 +1,67 @@
+package tools
+
+import (
+	"context"
+
+	"sqltoai/engine"
+	"sqltoai/engine/config"
+	"sqltoai/engine/fault"
+	"sqltoai/engine/result"
+)
+
+func askTool() *Tool {
+	type arguments struct {
+		InDatabase
+		Question string `json:"question" required:"true"`
+		Execute  bool   `json:"execute" help:"Also run the query."`
+	}
+	return define(Spec{
+		Name: "sql_ask", Set: QuerySet, OpenWorld: true,
+		Description: "Have a language model turn a question into a checked query. Its provider gets the question and the relevant schema, never rows.",
+		Needs:       "the configuration has an [ask] section",
+		ListedWhen:  func(cfg *config.Config) bool { return cfg.Ask != nil },
+	}, func(ctx context.Context, e *engine.Engine, args arguments) (Reply, error) {
+		if _, err := e.Allowed(args.Database, config.Anonymized); err != nil && args.Execute {
+			return Reply{}, err
+		}
+		answer, err := e.Ask(ctx, args.Database, args.Question)
+		if err != nil {
+			return Reply{}, err
+		}
+		if !args.Execute || answer.SQL == "" {
+			return Reply{Notices: answer.Notices, Data: result.Marshal(answer.Answer)}, nil
+		}
+		return executeAnswer(ctx, e, args.Database, answer)
+	})
+}
+
+// executeAnswer gives the rows as the data, and the answer as the first notice.
+func executeAnswer(ctx context.Context, e *engine.Engine, database string, answer *engine.Answer) (Reply, error) {
+	notice := result.Marshal(answer.Answer)
+	call := rowsCall{
+		request: engine.Request{Database: database, SQL: answer.SQL}, format: InFormat{}.format(e.Config()),
+		limit: rowLimit(e.Config(), 0), more: "Run the query with sql_execute_query for more.",
+	}
+	reply, err := call.replyAfter(ctx, e, notice)
+	if err != nil {
+		failure := *fault.From(err)
+		failure.Message += " The model's query was:\n" + answer.SQL
+		return Reply{}, &failure
+	}
+	return reply, nil
+}
+
+// replyAfter is reply with one more notice, for which it leaves room.
+func (c rowsCall) replyAfter(ctx context.Context, e *engine.Engine, notice string) (Reply, error) {
+	if notice == "" {
+		return c.reply(ctx, e)
+	}
+	caller, _ := ctx.Value(callerKey{}).(Caller)
+	if caller.InlineBytes > 0 {
+		notice = clip(notice, caller.InlineBytes/2)
+		caller.InlineBytes -= len(notice) + 1
+	}
+	reply, err := c.reply(context.WithValue(ctx, callerKey{}, caller), e)
+	reply.Notices = append([]string{notice}, reply.Notices...)
+	return reply, err
+}
