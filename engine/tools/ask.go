@@ -2,6 +2,7 @@ package tools
 
 import (
 	"context"
+	"strings"
 
 	"sqltoai/engine"
 	"sqltoai/engine/config"
@@ -37,7 +38,7 @@ func askTool() *Tool {
 
 // executeAnswer gives the rows as the data, and the answer as the first notice.
 func executeAnswer(ctx context.Context, e *engine.Engine, database string, answer *engine.Answer) (Reply, error) {
-	notice := result.Marshal(answer.Answer)
+	notice := strings.TrimSpace(result.Marshal(answer.Answer))
 	call := rowsCall{
 		request: engine.Request{Database: database, SQL: answer.SQL}, format: InFormat{}.format(e.Config()),
 		limit: rowLimit(e.Config(), 0), more: "Run the query with sql_execute_query for more.",

@@ -38,7 +38,7 @@ func withProvider(t *testing.T, level config.Level, answers ...http.HandlerFunc)
 	stub := &providerStub{}
 	server := httptest.NewServer(http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) {
 		body, _ := io.ReadAll(r.Body)
-		if r.URL.Path != "/v1/messages" || r.Header.Get("X-Api-Key") != stubKey || r.Header.Get("Authorization") != "" {
+		if r.URL.Path != "/v1/messages" || r.Header.Get("Authorization") != "Bearer "+stubKey {
 			t.Errorf("a request to %s has other credentials than the configured key", r.URL)
 		}
 		stub.mu.Lock()
@@ -89,7 +89,7 @@ func recorded(t *testing.T, e *engine.Engine) (entries []trail.Entry) {
 func TestAskSendsTheRelevantSchemaAndNoRow(t *testing.T) {
 	e, stub := withProvider(t, config.Anonymized, proposes("SELECT 1/0 FROM People"))
 	reply, err := callRows(t, e, "sql_ask", `{"question":"Which people have an email?"}`)
-	if want := `{"sql":"SELECT 1/0 FROM People","explanation":"Because."}`; err != nil || reply.Data != want {
+	if want := `{"sql":"SELECT 1/0 FROM People","explanation":"Because."}`; err != nil || strings.TrimSpace(reply.Data) != want {
 		t.Fatalf("without execute: %s, %v", reply.Data, err)
 	}
 	sent := stub.requests()[0]

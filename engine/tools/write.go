@@ -106,7 +106,7 @@ func (s writeSummary) notices() (notices []string) {
 		notices = append(notices, "Committed.")
 	}
 	for _, message := range s.Messages {
-		notices = append(notices, "Message: "+result.Marshal(message))
+		notices = append(notices, fmt.Sprintf("Message: %q", message))
 	}
 	return notices
 }
