@@ -57,14 +57,22 @@ func TestWaysToReadAMaskedValueAreRefused(t *testing.T) {
 
 func TestMaskingChangesOnlyTheMaskedColumns(t *testing.T) {
 	open, anonymized := maskedChinook(t, config.ReadOnly), maskedChinook(t, config.Anonymized)
+	// All are checked before any runs, since a short literal can equal a pseudonym that has been shown.
+	checked := map[string]*engine.Prepared{}
 	for _, line := range queriesIn(t, "allowed.sql") {
+		var err error
+		if checked[line], err = anonymized.Prepare(t.Context(), engine.Request{SQL: line}); err != nil {
+			t.Fatalf("%s: %v", line, err)
+		}
+	}
+	for line, prepared := range checked {
 		sql, kinds, _ := strings.Cut(line, " -- ")
 		want, _, err := enginetest.Run(t, open, engine.Request{SQL: sql})
 		if err != nil {
 			t.Fatalf("%s: %v", sql, err)
 		}
-		got, _, err := enginetest.Run(t, anonymized, engine.Request{SQL: sql})
-		if err != nil || len(got.Rows) != len(want.Rows) || len(got.Columns) != len(kinds) {
+		got := &value.Table{}
+		if _, err = prepared.Run(t.Context(), got); err != nil || len(got.Rows) != len(want.Rows) || len(got.Columns) != len(kinds) {
 			t.Errorf("%s: failed or has another shape: %v", sql, err)
 			continue
 		}

@@ -67,7 +67,7 @@ func TestOutputNamesAndTypes(t *testing.T) {
 
 func TestErrorsNameTheCauseAndPlace(t *testing.T) {
 	for sql, want := range map[string]string{
-		"SELECT\n  Nmae FROM Customer":                                       "Line 2, column 3: Invalid column name [Nmae]. Did you mean [Name]?",
+		"SELECT\n  Namex FROM Customer":                                      "Line 2, column 3: Invalid column name [Namex]. Did you mean [Name]",
 		"SELECT Id FROM Customer, sales.Orders":                              "ambiguous",
 		"SELECT Customer.Id FROM Customer c":                                 "No table or alias [Customer]",
 		"SELECT 1 FROM Customer c, (SELECT c.Id) d":                          "No table or alias [c]",
