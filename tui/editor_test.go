@@ -1,7 +1,10 @@
 package tui
 
 import (
+	"fmt"
 	"io/fs"
+	"net/http"
+	"net/http/httptest"
 	"path/filepath"
 	"strings"
 	"testing"
@@ -99,4 +102,18 @@ func TestASaveOutlastsAQuickQuit(t *testing.T) {
 	if must(t, d.root.close()); readFile(t, path) != "SELECT 1" {
 		t.Error(readFile(t, path))
 	}
+}
+
+func TestAsk(t *testing.T) {
+	shop(t, config.ReadOnly).press("ctrl+k").miss("Question", "Ctrl+K")
+	provider := httptest.NewServer(http.HandlerFunc(func(w http.ResponseWriter, _ *http.Request) {
+		w.Header().Set("Content-Type", "application/json")
+		fmt.Fprintf(w, `{"type":"message","role":"assistant","stop_reason":"end_turn","content":[{"type":"text","text":%q}]}`,
+			`{"sql":"SELECT COUNT(*) * 1111 FROM People","explanation":"It counts them."}`)
+	}))
+	defer provider.Close()
+	t.Setenv("SQLTOAI_STUB_KEY", "stub")
+	e := enginetest.SQLite(t, config.Anonymized, shopScript, "[ask]\napi_key_env = 'SQLTOAI_STUB_KEY'\nbase_url = '"+provider.URL+"'")
+	d := drive(t, e).write("SELECT 'mine'").press("ctrl+k").typeIn("How many people?\n")
+	d.see("SELECT 'mine';", "SELECT COUNT(*)", "It counts them.").miss("3333").press("f5").see("3333")
 }

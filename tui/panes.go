@@ -57,8 +57,12 @@ func (r *root) join(trail trailview.Options) {
 		Moved:       func() { r.lower = r.details },
 	})
 	r.details = r.browser.Details
+	var ask func()
+	if r.engine.Config().Ask != nil {
+		ask = func() { r.editor.Ask(r.engine, r.answered) }
+	}
 	r.editor = editor.New(r.shell, r.browser, history.Open(r.engine.Config().StateDir), editor.Actions{
-		Run: r.run, Recall: r.edit,
+		Run: r.run, Recall: r.edit, Ask: ask,
 		Explain: func(request engine.Request, locate func(error) error) {
 			r.plan.Explain(r.engine, request, r.planned(locate))
 		},
@@ -89,7 +93,7 @@ func (r *root) showSample() {
 }
 
 func (r *root) run(request engine.Request, locate func(error) error) {
-	r.lower, r.zoomed = r.results, false
+	r.showResults()
 	if engine.IsWrite(request.SQL) {
 		r.results.Write(request, locate, r.browser.Reload)
 	} else {
@@ -104,13 +108,34 @@ func (r *root) planned(locate func(error) error) func(error) {
 	return func(err error) {
 		switch {
 		case err != nil:
-			r.lower, r.zoomed = r.results, false
+			r.showResults()
 			r.results.Fail(err, locate)
 		case r.presses == presses:
 			r.show(r.plan)
 		case r.focus != r.plan:
 			r.shell.Say(ui.Good, "The plan is ready: Alt+4")
 		}
+	}
+}
+
+// answered puts a model's query in the editor, and its explanation below.
+func (r *root) answered(database string, answer *engine.Answer, err error) {
+	if r.showResults(); err != nil {
+		r.results.Fail(err, nil)
+		return
+	}
+	head := (ui.Warn | ui.Bold).Of("The model found no query.\n")
+	if answer.SQL != "" {
+		head = (ui.Accent | ui.Bold).Of("The model's query is in the editor. Read it; F5 runs it.\n")
+		r.edit(database, answer.SQL)
+	}
+	r.results.Say(head, ui.Plain.Of(answer.Explanation+"\n"), ui.Dim.Of(strings.Join(answer.Notices, "\n")))
+}
+
+// showResults brings them into sight, and leaves the focus where it is unless that is in the details, which they cover.
+func (r *root) showResults() {
+	if r.lower, r.zoomed = r.results, r.zoomed && r.focus == r.results; r.focus == r.details {
+		r.show(r.results)
 	}
 }
 

@@ -50,6 +50,8 @@ type Pane struct {
 	flaw     *tsql.Span // where the last error lies, until the next edit
 	menu     menu
 	answers  map[string]string // the last value of each parameter, which is never stored
+	question string
+	asking   ui.Job
 
 	file  file
 	kept  string // the text as it was last opened, saved or run whole

@@ -2,6 +2,7 @@
 package planview
 
 import (
+	"cmp"
 	"context"
 	"path/filepath"
 	"slices"
@@ -178,8 +179,8 @@ func (p *Pane) Mouse(m ui.Mouse) {
 
 // Title implements ui.Pane.
 func (p *Pane) Title() (string, ui.Line) {
-	if p.report.Name == "" {
-		return "Plan", nil
+	if len(p.rows) == 0 {
+		return cmp.Or(p.report.Name, "Plan"), nil
 	}
 	return p.report.Name, ui.Dim.Line(ui.Counted(p.report.Plan.OperatorCount, "operator") + " · " + ui.Counted(len(p.report.Plan.Warnings), "finding"))
 }

@@ -165,6 +165,9 @@ func (p *Pane) Title() (string, ui.Line) {
 	if p.name != "" {
 		name = p.name
 	}
+	if p.running.Slow() || p.writing.Slow() {
+		return name, ui.Warn.Line("running…")
+	}
 	if p.grid == nil {
 		return name, nil
 	}

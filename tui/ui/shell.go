@@ -124,6 +124,9 @@ func Reporter(ctx context.Context) func(done, total float64, message string) {
 // Running reports whether the job has work.
 func (j *Job) Running() bool { return j.current != nil }
 
+// Slow reports whether the job has work that has taken long enough to be worth a word.
+func (j *Job) Slow() bool { return j.Running() && time.Since(j.current.began) >= spinner.MiniDot.FPS }
+
 // Progress returns what the work last reported.
 func (j *Job) Progress() Progress {
 	if j.current != nil {

@@ -1,0 +1,22 @@
+package editor
+
+import (
+	"context"
+
+	"sqltoai/engine"
+	"sqltoai/tui/ui"
+)
+
+// Ask has a model write a query, which is not run. answered gets the database that it is for.
+func (p *Pane) Ask(e *engine.Engine, answered func(database string, answer *engine.Answer, err error)) {
+	database := p.source.Database().Name
+	hint := "The question and a part of the schema of " + database + " go to the model's provider. No row does."
+	p.shell.Ask("Ask", hint, []ui.Question{{Label: "Question", Answer: p.question}}, func(answers []string) error {
+		question := answers[0]
+		p.question = question
+		ui.Start(p.shell, &p.asking, "Asking the model", func(ctx context.Context) (*engine.Answer, error) {
+			return e.Ask(ctx, database, question)
+		}, func(answer *engine.Answer, err error) { answered(database, answer, err) })
+		return nil
+	})
+}
