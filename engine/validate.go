@@ -7,6 +7,7 @@ import (
 	"sqltoai/engine/config"
 	"sqltoai/engine/privacy"
 	"sqltoai/engine/tsql"
+	"sqltoai/engine/value"
 )
 
 // Validation is what a query would return.
@@ -25,6 +26,9 @@ func (e *Engine) Validate(ctx context.Context, request Request) (*Validation, er
 	q, err := e.inspect(ctx, request, config.SchemaOnly, true)
 	if err == nil && q.checked != nil {
 		err = e.checkGuesses(q.checked)
+	}
+	if err == nil {
+		err = q.compile(ctx)
 	}
 	if err != nil {
 		return nil, e.refuse(ctx, request, err)
@@ -47,6 +51,20 @@ func (e *Engine) checkGuesses(checked *privacy.Checked) error {
 		return err
 	}
 	return guesses.Check(checked.Guesses)
+}
+
+// compile has the database find what the binder does not know: the rules of grouping, and which types go together.
+// No parameter's value leaves the process.
+func (q *inspected) compile(ctx context.Context) error {
+	nulls := slices.Clone(q.resolved.Parameters)
+	for i := range nulls {
+		nulls[i].Value = value.Value{}
+	}
+	approve := privacy.Clear
+	if q.checked != nil {
+		approve = privacy.Own // so that its errors quote no data
+	}
+	return q.db.backend.Compile(ctx, approve(q.resolved.Query, q.bound, nulls))
 }
 
 func (q *inspected) warnings() []string {

@@ -20,5 +20,7 @@ type Backend interface {
 	Query(ctx context.Context, query *privacy.Approved, sink value.Sink) error
 	// Write runs an approved write once, and commits all of it or none. Its error says which, or that this is unknown.
 	Write(ctx context.Context, approved *write.Approved, outcome *write.Outcome) error
+	// Compile finds the mistakes in a query without running any of it.
+	Compile(ctx context.Context, query *privacy.Approved) error
 	Close() error
 }

@@ -54,9 +54,6 @@ func validateQueryTool() *Tool {
 			return Reply{}, err
 		}
 		validation, err := e.Validate(ctx, request)
-		if err == nil {
-			err = e.Compile(ctx, request)
-		}
 		if err != nil {
 			return Reply{}, err
 		}
