@@ -152,8 +152,8 @@ func (f *follower) part(part Part, name guard.Use, through string) error {
 // functions and procedures answer without their schema.
 func meansSystem(name guard.Use, part Part) bool {
 	object := strings.ToLower(part.Object)
-	return guard.MaySpell(name.Schema, part.Schema) || name.MayBeMasters() ||
-		strings.HasPrefix(object, "fn_") || strings.HasPrefix(object, "sys") && !strings.HasPrefix(object, "system_")
+	isOldTable := strings.HasPrefix(object, "sys") && !strings.HasPrefix(object, "system_") && !strings.Contains(object, "datetime")
+	return guard.MaySpell(name.Schema, part.Schema) || name.MayBeMasters() || strings.HasPrefix(object, "fn_") || isOldTable
 }
 
 func refusal(through, format string, args ...any) error {

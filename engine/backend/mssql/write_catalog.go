@@ -20,7 +20,7 @@ const behindSQL = `DECLARE @found TABLE (n int, id int, home nvarchar(128), titl
 	FROM (VALUES {names}) w (n, home, title) JOIN sys.all_objects o ON o.name = w.title
 	WHERE w.home = N'' OR SCHEMA_NAME(o.schema_id) = w.home OR SCHEMA_NAME(o.schema_id) = N'sys';
 	SELECT -1, N'', USER_NAME(), CASE WHEN HAS_PERMS_BY_NAME(QUOTENAME(DB_NAME()), 'DATABASE', 'VIEW DEFINITION') = 1
-		OR IS_MEMBER('db_owner') = 1 THEN 'seeing' ELSE 'blind' END, N'';
+		OR USER_NAME() = N'dbo' THEN 'seeing' ELSE 'blind' END, N'';
 	SELECT -1, N'', d.name, 'database', N'' FROM sys.databases d WHERE d.database_id <> DB_ID();
 	SELECT n, home, title, CASE WHEN home IN (N'sys', N'INFORMATION_SCHEMA') THEN 'system'
 		WHEN kind IN ('U', 'SO', 'PK', 'UQ', 'F', 'C', 'D', 'EC', 'TT') THEN 'plain' ELSE 'other' END, N''
