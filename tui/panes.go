@@ -6,6 +6,7 @@ import (
 
 	"sqltoai/engine"
 	"sqltoai/engine/catalog"
+	"sqltoai/engine/config"
 	"sqltoai/engine/history"
 	"sqltoai/tui/advice"
 	"sqltoai/tui/benchview"
@@ -62,7 +63,7 @@ func (r *root) join(trail trailview.Options) {
 		ask = func() { r.editor.Ask(r.engine, r.answered) }
 	}
 	r.editor = editor.New(r.shell, r.browser, history.Open(r.engine.Config().StateDir), editor.Actions{
-		Run: r.run, Recall: r.edit, Ask: ask,
+		Run: r.run, Use: r.use, Recall: r.edit, Ask: ask,
 		Explain: func(request engine.Request, locate func(error) error) {
 			r.plan.Explain(r.engine, request, r.planned(locate))
 		},
@@ -145,6 +146,15 @@ func (r *root) edit(database, sql string) {
 	if r.show(r.editor); database != "" && !r.browser.Use(database) {
 		r.shell.Say(ui.Warn, database+" is not listed here, so this would run in "+r.browser.Database().Name)
 	}
+}
+
+func (r *root) use(database string) {
+	if _, err := r.engine.Allowed(database, config.SchemaOnly); err != nil {
+		r.shell.Fail(err)
+		return
+	}
+	r.browser.Use(database)
+	r.shell.Say(ui.Good, "Queries go to "+r.browser.Database().Name)
 }
 
 func (r *root) chooseDatabase() { r.browser.Choose(func() { r.show(r.focus) }) }

@@ -33,6 +33,6 @@ func TestEveryRealPlanCanBeWalked(t *testing.T) {
 	}
 	d := shop(t, config.ReadOnly).resize(80, 24)
 	for _, path := range paths {
-		d.open(path).see("operator").press("down", "tab", "x", "G", "tab", "G").fits(80, 24)
+		d.open(path).see(filepath.Base(path)).miss("SQL-AI").press("down", "tab", "x", "G", "tab", "G").fits(80, 24)
 	}
 }

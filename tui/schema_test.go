@@ -48,6 +48,8 @@ func TestEachDatabaseKeepsItsLevel(t *testing.T) {
 	d.run("SELECT Name FROM People").see("SQL-AI-0107").miss("Quintessa")
 	d.press("ctrl+d").typeIn("open").press("enter", "f5").see("Quintessa")
 	d.press("ctrl+d").typeIn("gone").press("enter", "f5").see("✗ failed", "SQL-AI-0105", "SELECT Name FROM People")
+	d.run("use [open]\nGO\nSELECT Name FROM People").see("The script says USE open").press("esc", "ctrl+home", "f5").see("Queries go to Open")
+	d.press("ctrl+end", "f5").see("Quintessa").run("USE master;").see("SQL-AI-0104")
 }
 
 func TestTheMouse(t *testing.T) {

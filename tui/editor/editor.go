@@ -25,6 +25,8 @@ type Runner func(request engine.Request, locate func(error) error)
 // Actions are what the editor asks of the other panes.
 type Actions struct {
 	Run, Explain, Measure, Benchmark Runner
+	// Use sends later statements to another database.
+	Use func(database string)
 	// Recall is given a statement of the history, to put in the editor.
 	Recall func(database, sql string)
 	// Ask is nil unless it is set up.

@@ -24,15 +24,23 @@ func (p *Pane) Run() { p.send(p.actions.Run) }
 func (p *Pane) send(runner Runner) {
 	text := p.buffer.Text()
 	start, end := p.buffer.Selection()
+	statements := sqltext.Statements(text, tsql.Tokens(text))
 	if start == end {
-		statement, ok := sqltext.At(text, sqltext.Statements(text, tsql.Tokens(text)), start)
+		statement, ok := sqltext.At(text, statements, start)
 		if !ok {
 			p.shell.Say(ui.Warn, "There is no statement to run")
 			return
 		}
 		start, end = statement.Start, statement.End
 	}
-	p.flaw, p.menu = nil, menu{}
+	if p.flaw, p.menu = nil, (menu{}); sqltext.Used(text[start:end]) != "" {
+		p.actions.Use(sqltext.Used(text[start:end]))
+		return
+	}
+	if err := p.checkDatabase(text, statements, start); err != nil {
+		p.shell.Fail(err)
+		return
+	}
 	request := engine.Request{Database: p.source.Database().Name, SQL: text[start:end]}
 	p.askParameters(sqltext.Parameters(request.SQL), func(parameters []value.Parameter) {
 		request.Parameters = parameters
@@ -41,6 +49,21 @@ func (p *Pane) send(runner Runner) {
 		}
 		runner(request, func(err error) error { return p.locate(err, text, start, end) })
 	})
+}
+
+// checkDatabase keeps a statement that is meant for one database, by the USE before it, from running in another.
+func (p *Pane) checkDatabase(text string, statements []tsql.Span, start int) error {
+	for _, statement := range slices.Backward(statements) {
+		switch used, current := sqltext.Used(text[statement.Start:statement.End]), p.source.Database().Name; {
+		case used == "" || statement.Start >= start:
+		case strings.EqualFold(used, current):
+			return nil
+		default:
+			return tsql.ErrorAt(text, statement.Start, fault.BadArgument,
+				"The script says USE %s, but queries go to %s, so nothing was run. Run the USE first, or remove it.", used, current)
+		}
+	}
+	return nil
 }
 
 func (p *Pane) askParameters(names []string, then func([]value.Parameter)) {

@@ -88,7 +88,7 @@ func roomyCount(n float64) string {
 }
 
 func (p *Pane) drawTree(c ui.Canvas, focused bool) {
-	const roomy = 110
+	const roomy, widest = 110, 150
 	bar, rowsWidth, number, estimateHeading := 8, 7, ui.Compact, "est."
 	if c.W >= roomy {
 		bar, rowsWidth, number, estimateHeading = 20, 15, roomyCount, "estimated rows"
@@ -97,7 +97,7 @@ func (p *Pane) drawTree(c ui.Canvas, focused bool) {
 	// A column that no operator has a figure for gives its room to the names.
 	estimates, actuals := column(p.rows, rowsWidth, func(op *plan.Operator) bool { return op.EstimatedRows > 0 }),
 		column(p.rows, rowsWidth, func(op *plan.Operator) bool { return op.Actual != nil })
-	nameWidth := c.W - (len(estimates("")+actuals("")) + bar + 7)
+	nameWidth := min(c.W, widest) - (len(estimates("")+actuals("")) + bar + 7)
 	c.Put(0, 0, ui.Pad("  Operator", nameWidth)+estimates(estimateHeading)+actuals("actual")+"  share of "+string(current.statement.Basis), ui.Dim)
 	// A deep tree slides to the left, so that the name under the cursor stays in sight.
 	hidden := max(len(current.branch)-nameWidth/2, 0) / 8 * 8

@@ -135,6 +135,17 @@ func At(text string, statements []tsql.Span, cursor int) (tsql.Span, bool) {
 	return statements[next], true
 }
 
+// Used returns the database that a USE statement names, or "" for any other statement.
+func Used(statement string) string {
+	if len(statement) < len("USE") || !strings.EqualFold(statement[:len("USE")], "USE") {
+		return ""
+	}
+	if c := codeOf(tsql.Tokens(statement)); c.is(0, "USE") && c.at(1).IsName() && (len(c) == 2 || len(c) == 3 && c.is(2, ";")) {
+		return c[1].Value()
+	}
+	return ""
+}
+
 // Parameters returns the @names that a text uses and does not declare, without the @, in their order.
 func Parameters(text string) []string {
 	c := codeOf(tsql.Tokens(text))

@@ -81,7 +81,7 @@ func outcome(call *trail.Call) (mark, word ui.Span) {
 }
 
 func drawRow(c ui.Canvas, r row) {
-	const nameWidth, databaseWidth, roomy = 20, 12, 100
+	const nameWidth, databaseWidth, roomy = 20, 10, 96
 	call := r.call
 	if call == nil {
 		c.Rule(0, ui.Line{(ui.Accent | ui.Bold).Of(r.day[0].Time.Format("Mon " + time.DateOnly)), ui.Dim.Of(" " + ui.Counted(len(r.day), "call"))})
