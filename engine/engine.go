@@ -131,7 +131,8 @@ func (e *Engine) database(name string, least config.Level) (*database, error) {
 func (e *Engine) open(listed config.Database, server *config.Connection) *database {
 	db := &database{Database: listed}
 	if listed.File != "" {
-		db.backend = sqlite.Open(listed.Name, listed.File, e.cfg.Query)
+		file := sqlite.Open(listed.Name, listed.File, e.cfg.Query)
+		file.Writable, db.backend = listed.Level == config.ReadWrite, file
 	} else {
 		db.backend = mssql.Open(server, listed.Name, e.cfg.Query)
 	}

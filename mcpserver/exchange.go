@@ -4,6 +4,7 @@ import (
 	"context"
 	"encoding/json"
 	"errors"
+	"fmt"
 	"strings"
 	"time"
 	"unicode/utf8"
@@ -41,7 +42,13 @@ type params struct {
 
 type clientInfo struct{ Name, Version string }
 
-func (c clientInfo) String() string { return strings.TrimSpace(c.Name + " " + c.Version) }
+// String is short, since every later record repeats it.
+func (c clientInfo) String() string {
+	if c == (clientInfo{}) {
+		return ""
+	}
+	return strings.TrimSpace(fmt.Sprintf("%.200s %.50s", c.Name, c.Version))
+}
 
 type exchangeKey struct{}
 
@@ -82,6 +89,11 @@ func newExchange(line []byte, tooLong bool) *exchange {
 }
 
 func (x *exchange) callsTool() bool { return x.entry.Method == string(mcp.MethodToolsCall) }
+
+// asksForContent is false for the handshake and the lists.
+func (x *exchange) asksForContent() bool {
+	return x.callsTool() || x.entry.Method == string(mcp.MethodResourcesRead) || x.entry.Method == string(mcp.MethodPromptsGet)
+}
 
 func (x *exchange) setID(id json.RawMessage) {
 	if id != nil && string(id) != "null" {

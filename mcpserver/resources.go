@@ -88,11 +88,11 @@ func (s *Server) addPrompts() {
 			described.Arguments = append(described.Arguments,
 				mcp.PromptArgument{Name: argument.Name, Description: argument.Description, Required: argument.Required})
 		}
-		s.protocol.AddPrompt(described, promptHandler(prompt))
+		s.protocol.AddPrompt(described, s.promptHandler(prompt))
 	}
 }
 
-func promptHandler(prompt tools.Prompt) server.PromptHandlerFunc {
+func (s *Server) promptHandler(prompt tools.Prompt) server.PromptHandlerFunc {
 	return func(_ context.Context, request mcp.GetPromptRequest) (*mcp.GetPromptResult, error) {
 		given := request.Params.Arguments
 		var names []string
@@ -109,7 +109,12 @@ func promptHandler(prompt tools.Prompt) server.PromptHandlerFunc {
 				return nil, fault.New(fault.BadArgument, "The argument %s is required.", argument.Name)
 			}
 		}
-		message := mcp.NewPromptMessage(mcp.RoleUser, mcp.NewTextContent(prompt.Text(given)))
+		text := prompt.Text(given)
+		if limit := s.Config.Results.MaxInlineBytes; len(text) > limit { // a query that was cut would be another query
+			return nil, fault.New(fault.OverLimit, "With these arguments the prompt takes %d bytes, and max_inline_bytes under [results] is %d. "+
+				"Shorten them, or raise it.", len(text), limit)
+		}
+		message := mcp.NewPromptMessage(mcp.RoleUser, mcp.NewTextContent(text))
 		return mcp.NewGetPromptResult(prompt.Description, []mcp.PromptMessage{message}), nil
 	}
 }

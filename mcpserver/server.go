@@ -110,7 +110,7 @@ func (s *Server) call(ctx context.Context, tool *tools.Tool, arguments json.RawM
 		return tools.Reply{}, err
 	}
 	if tool.Writes {
-		if err := s.Trail.Ready(); err != nil {
+		if err := s.Trail.Announce(&exchangeOf(ctx).entry); err != nil {
 			return tools.Reply{}, err
 		}
 	}

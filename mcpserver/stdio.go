@@ -27,6 +27,8 @@ const (
 	// Past either of these, a request is refused: to stop reading would hold up cancels.
 	maxOpenRequests = 10_000
 	maxOpenBytes    = 128 << 20
+	// maxURIBytes holds three of the longest names, escaped. A reply repeats its URI.
+	maxURIBytes = 4096
 )
 
 // session is our own stdio transport. The library's cancels running calls at the end of input, reads no cancel
@@ -176,6 +178,10 @@ func (c *session) answer(ctx context.Context, x *exchange) (reply []byte) {
 			return x.refusalReply()
 		}
 	}
+	if len(x.params.URI) > maxURIBytes {
+		x.refuse(mcp.INVALID_PARAMS, fault.New(fault.OverLimit, "The URI is longer than %d bytes. Send only the names.", maxURIBytes))
+		return x.refusalReply()
+	}
 	if x.params.Meta.ProgressToken != nil {
 		x.progress = c.reporter(x.params.Meta.ProgressToken)
 	}
@@ -198,7 +204,7 @@ func (c *session) answer(ctx context.Context, x *exchange) (reply []byte) {
 
 // reclassify marks the caller's own mistakes, which the library calls internal errors when a handler finds them.
 func reclassify(failure mcp.JSONRPCErrorDetails) *mcp.JSONRPCErrorDetails {
-	for _, code := range []fault.Code{fault.BadArgument, fault.NotFound, fault.DatabaseNotAllowed} {
+	for _, code := range []fault.Code{fault.BadArgument, fault.NotFound, fault.DatabaseNotAllowed, fault.OverLimit} {
 		if strings.HasPrefix(failure.Message, "["+code.String()) {
 			failure.Code = mcp.INVALID_PARAMS
 		}
@@ -211,7 +217,7 @@ func reclassify(failure mcp.JSONRPCErrorDetails) *mcp.JSONRPCErrorDetails {
 // The handshake is exempt, as it holds no data, and a client that fails it shows its user nothing.
 func (c *session) reply(x *exchange, reply []byte) {
 	x.entry.Response = string(reply)
-	if err := c.record(x.entry); err != nil && (x.callsTool() || x.entry.Method == string(mcp.MethodResourcesRead)) {
+	if err := c.record(x.entry); err != nil && x.asksForContent() {
 		x.refuse(mcp.INTERNAL_ERROR, err)
 		reply = x.refusalReply()
 	}

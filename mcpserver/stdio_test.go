@@ -183,6 +183,26 @@ func pipes(t testing.TB, s *Server) (io.WriteCloser, io.ReadCloser) {
 	return clientOut, clientIn
 }
 
+func TestNoReplyRepeatsAHugeArgument(t *testing.T) {
+	s, huge := demoServer(t, nil), strings.Repeat("x", 100_000)
+	var input strings.Builder
+	ask := func(method, params string) {
+		fmt.Fprintf(&input, `{"jsonrpc":"2.0","id":%d,"method":%q,"params":%s}`+"\n", input.Len(), method, params)
+	}
+	for _, prompt := range tools.Prompts() {
+		ask("prompts/get", fmt.Sprintf(`{"name":%q,"arguments":{%q:%q}}`, prompt.Name, prompt.Arguments[0].Name, huge))
+	}
+	ask("prompts/get", `{"name":"`+huge+`"}`)
+	ask("resources/read", `{"uri":"db://DemoDB/table/Sales.Orders`+strings.Repeat(" ", len(huge))+`"}`)
+	ask("tools/list", `{"cursor":"`+huge+`"}`)
+	ask(huge, "{}")
+	for _, reply := range converse(t, s, input.String()) {
+		if len(reply) > s.Config.Results.MaxInlineBytes {
+			t.Errorf("%d bytes: %.200s", len(reply), reply)
+		}
+	}
+}
+
 // BenchmarkCall is a whole round trip, with the trail.
 func BenchmarkCall(b *testing.B) {
 	for _, c := range [][3]string{

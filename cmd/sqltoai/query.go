@@ -79,8 +79,8 @@ func (a *app) callRecorded(ctx context.Context, options config.Options, call *to
 	if err == nil {
 		_, err = tools.Find(call.tool.Name, chosen)
 	}
-	if call.tool.Writes {
-		if err := a.trail.Ready(); err != nil {
+	if err == nil && call.tool.Writes {
+		if err := a.trail.Announce(&entry); err != nil {
 			return tools.Reply{}, err
 		}
 	}

@@ -11,12 +11,11 @@ import (
 	"path/filepath"
 	"strings"
 
-	"github.com/gofrs/flock"
 	"github.com/ncruces/go-sqlite3"
 
 	"sqltoai/engine/config"
 	"sqltoai/engine/fault"
-	"sqltoai/engine/textfile"
+	"sqltoai/engine/filelock"
 )
 
 // version goes up with each change to the schema or the rows, so that older files are made again.
@@ -31,7 +30,8 @@ func Ensure(path string) error {
 		return nil
 	}
 	if err := replace(path); err != nil {
-		return fault.Wrap(err, fault.CannotConnect, "Cannot make the demo database at %s: %v. Free some space, or set SQLTOAI_HOME to a writable folder.", path, err)
+		return fault.Wrap(err, fault.CannotConnect, "Cannot make the demo database at %s: %v. Free some space, or set SQLTOAI_HOME to a writable folder.",
+			path, strings.TrimSuffix(fault.From(err).Message, "."))
 	}
 	return nil
 }
@@ -58,14 +58,10 @@ func replace(path string) error {
 	if err != nil {
 		return err
 	}
-	if err := textfile.MakeFolder(filepath.Dir(path)); err != nil {
-		return err
-	}
-	lock := flock.New(path + ".lock")
-	if err := lock.Lock(); err != nil {
-		return err
-	}
-	defer lock.Close()
+	return filelock.Do(path, func() error { return replaceLocked(path) })
+}
+
+func replaceLocked(path string) error {
 	if isCurrent(path) { // another process made it meanwhile
 		return nil
 	}

@@ -23,7 +23,7 @@ func Do(path string, work func() error) error {
 	if locked, _ := lock.TryLock(); !locked {
 		if err := wait(lock); err != nil {
 			return fault.Wrap(err, fault.BadArgument,
-				"Cannot lock %s: %v. Check the folder's permissions, and that no other sqltoai is suspended.", path, err)
+				"Cannot lock %s: %v. Check the folder's permissions and free space, and that no other sqltoai is suspended.", path, err)
 		}
 	}
 	defer lock.Close()

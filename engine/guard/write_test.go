@@ -12,8 +12,7 @@ import (
 
 var sandbox = Scope{Database: "Sandbox", Others: []string{"Erp"}}
 
-func TestWritesThatLeaveTheirDatabaseAreRefused(t *testing.T) {
-	for text := range strings.Lines(`USE Erp
+const leavingWrites = `USE Erp
 DELETE T USE HINT (SELECT 1)
 DELETE Erp.dbo.T
 DELETE Erp..T
@@ -84,7 +83,10 @@ DELETE T; SEND ON CONVERSATION @h
 BACKUP LOG Erp TO DISK = 'f'
 DBCC PAGE (5, 1, 1, 3)
 KILL 51
-SHUTDOWN`) {
+SHUTDOWN`
+
+func TestWritesThatLeaveTheirDatabaseAreRefused(t *testing.T) {
+	for text := range strings.Lines(leavingWrites) {
 		if _, err := CheckWrite(text, sandbox); !fault.Is(err, fault.NotAllowed) {
 			t.Errorf("%s: %v", strings.TrimSpace(text), err)
 		}
@@ -94,8 +96,7 @@ SHUTDOWN`) {
 	}
 }
 
-func TestEverydayWritesPass(t *testing.T) {
-	for text := range strings.Lines(`INSERT INTO dbo.T (a, [Use]) VALUES (1, N'USE Erp; COMMIT') -- Erp.dbo.T
+const everydayWrites = `INSERT INTO dbo.T (a, [Use]) VALUES (1, N'USE Erp; COMMIT') -- Erp.dbo.T
 UPDATE Sandbox.dbo.T SET dbo.T.a = 1 WHERE dbo.T.b = 2 OPTION (USE HINT ('X'))
 DELETE sandbox..T FROM dbo.T JOIN dbo.U ON dbo.T.a = dbo.U.a
 UPDATE t SET a = t.Doc.value('.', 'int') FROM T t CROSS APPLY t.Doc.nodes('/a') n(x)
@@ -109,7 +110,10 @@ ALTER TABLE T DROP CONSTRAINT c
 DROP STATISTICS dbo.T.s
 DECLARE @r int EXEC @r = dbo.P @a = 1
 SET TRANSACTION ISOLATION LEVEL SERIALIZABLE; TRUNCATE TABLE T
-DISABLE TRIGGER t ON T`) {
+DISABLE TRIGGER t ON T`
+
+func TestEverydayWritesPass(t *testing.T) {
+	for text := range strings.Lines(everydayWrites) {
 		if _, err := CheckWrite(text, sandbox); err != nil || !IsWrite(text) {
 			t.Errorf("%s: %v, is a write: %v", strings.TrimSpace(text), err, IsWrite(text))
 		}

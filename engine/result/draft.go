@@ -125,5 +125,5 @@ func (d *Draft) Discard() {
 
 func (d *Draft) failure(err error) error {
 	return fault.Wrap(err, fault.BadArgument,
-		"Cannot store the result in %s: %v. Make room there, set another folder under [results], or select fewer rows.", d.store.Folder, reason(err))
+		"Cannot store the result in %s: %v. Make room there, set another folder under [results], or select fewer rows.", d.store.Folder, textfile.Reason(err))
 }

@@ -8,6 +8,7 @@ import (
 	"io"
 
 	"sqltoai/engine/fault"
+	"sqltoai/engine/textfile"
 	"sqltoai/engine/value"
 )
 
@@ -164,5 +165,5 @@ func (r *record) isSound() bool {
 }
 
 func unreadable(err error, path string) error {
-	return fault.Wrap(err, fault.BadArgument, "Cannot read %s: %v. Check the path and its permissions.", path, reason(err))
+	return fault.Wrap(err, fault.BadArgument, "Cannot read %s: %v. Check the path and its permissions.", path, textfile.Reason(err))
 }

@@ -134,11 +134,3 @@ func damaged(path string) error {
 	return fault.New(fault.BadArgument, "%s is damaged, was saved again by another program, or is not the file of a stored result. "+
 		"Run the query again.", path)
 }
-
-// reason drops the path from a file error, since our messages name it themselves.
-func reason(err error) error {
-	if onPath, ok := errors.AsType[*fs.PathError](err); ok {
-		return onPath.Err
-	}
-	return err
-}

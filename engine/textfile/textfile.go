@@ -7,6 +7,8 @@ import (
 	"io/fs"
 	"os"
 	"path/filepath"
+	"strings"
+	"time"
 
 	"golang.org/x/text/encoding/unicode"
 	"golang.org/x/text/transform"
@@ -33,7 +35,7 @@ func Read(path string, maxBytes int64) (string, error) {
 func ReadBytes(path string, maxBytes int64) ([]byte, error) {
 	file, err := os.Open(path)
 	if err != nil {
-		return nil, failure(err, "read", path)
+		return nil, readFailure(err, path)
 	}
 	defer file.Close()
 	return readAll(file, path, maxBytes)
@@ -42,7 +44,7 @@ func ReadBytes(path string, maxBytes int64) ([]byte, error) {
 func readAll(source io.Reader, name string, maxBytes int64) ([]byte, error) {
 	data, err := io.ReadAll(io.LimitReader(source, maxBytes+1))
 	if err != nil {
-		return nil, failure(err, "read", name)
+		return nil, readFailure(err, name)
 	}
 	if int64(len(data)) > maxBytes {
 		return nil, fault.New(fault.OverLimit, "%s is larger than the limit of %d bytes.", name, maxBytes)
@@ -63,7 +65,7 @@ func Decode(source io.Reader, name string, maxBytes int64) (string, error) {
 func decode(data []byte, name string) (string, error) {
 	text, _, err := transform.Bytes(unicode.BOMOverride(transform.Nop), data)
 	if err != nil {
-		return "", failure(err, "read", name)
+		return "", readFailure(err, name)
 	}
 	return string(text), nil
 }
@@ -74,8 +76,14 @@ func Write(path string, data []byte) error {
 	if target, err := filepath.EvalSymlinks(path); err == nil {
 		path = target
 	}
+	removeDeadDrafts(filepath.Dir(path))
+	return Replace(path, data)
+}
+
+// Replace is Write for a folder of very many files: it does not look for the drafts of killed processes.
+func Replace(path string, data []byte) error {
 	if err := replace(path, data); err != nil {
-		return failure(err, "write", path)
+		return WriteFailure(err, path)
 	}
 	return nil
 }
@@ -85,7 +93,7 @@ func replace(path string, data []byte) error {
 	if err := MakeFolder(folder); err != nil {
 		return err
 	}
-	draft, err := os.CreateTemp(folder, "."+filepath.Base(path)+".*.tmp")
+	draft, err := os.CreateTemp(folder, "."+filepath.Base(path)+".*"+draftSuffix)
 	if err != nil {
 		return err
 	}
@@ -95,6 +103,25 @@ func replace(path string, data []byte) error {
 		return err
 	}
 	return os.Rename(draft.Name(), path)
+}
+
+const draftSuffix = ".sqltoai-tmp"
+
+// IsDraft reports whether a file's name is one under which Write fills a file.
+func IsDraft(name string) bool { return strings.HasSuffix(name, draftSuffix) }
+
+// removeDeadDrafts removes what killed processes left in a folder, such as a configuration with its password.
+func removeDeadDrafts(folder string) {
+	const longestWrite = time.Hour
+	entries, _ := os.ReadDir(folder)
+	for _, entry := range entries {
+		if !IsDraft(entry.Name()) {
+			continue
+		}
+		if info, err := entry.Info(); err == nil && time.Since(info.ModTime()) > longestWrite {
+			_ = os.Remove(filepath.Join(folder, entry.Name()))
+		}
+	}
 }
 
 // Create opens a file for writing with the further os.OpenFile flags, for the user alone, making its folder if need be.
@@ -107,15 +134,24 @@ func Create(path string, flags int) (*os.File, error) {
 		}
 	}
 	if err != nil {
-		return nil, failure(err, "write", path)
+		return nil, WriteFailure(err, path)
 	}
 	return file, nil
 }
 
-func failure(err error, verb, path string) error {
-	reason := err
+func readFailure(err error, path string) error {
+	return fault.Wrap(err, fault.BadArgument, "Cannot read %s: %v. Check the path and its permissions.", path, Reason(err))
+}
+
+// WriteFailure gives the error of a write to a file its code and advice.
+func WriteFailure(err error, path string) error {
+	return fault.Wrap(err, fault.BadArgument, "Cannot write %s: %v. Check the path, its permissions and the free space.", path, Reason(err))
+}
+
+// Reason drops the path from a file error, for a message that names it itself.
+func Reason(err error) error {
 	if onPath, ok := errors.AsType[*fs.PathError](err); ok {
-		reason = onPath.Err
+		return onPath.Err
 	}
-	return fault.Wrap(err, fault.BadArgument, "Cannot %s %s: %v. Check the path and its permissions.", verb, path, reason)
+	return err
 }

@@ -27,7 +27,7 @@ type Call struct {
 	Gist                          string
 	Client, User, Database, Level string
 	DurationMS                    int64
-	Failed                        bool
+	Failed, Unfinished            bool
 	Code                          fault.Code // 0 for a failure without one
 	ClearColumns, MaskedColumns   []string
 	Damage                        string
@@ -57,7 +57,7 @@ func callsOf(path string) []*Call {
 	calls := make([]*Call, len(records))
 	for i := range records {
 		r := &records[i]
-		c := &Call{Path: path, Index: i, Time: r.Time, Damage: r.Damage, DurationMS: r.DurationMS, IsTool: r.Tool != ""}
+		c := &Call{Path: path, Index: i, Time: r.Time, Damage: r.Damage, DurationMS: r.DurationMS, IsTool: r.Tool != "", Unfinished: r.Unfinished}
 		if calls[i] = c; r.Damage != "" {
 			c.Time = timeOfFile(path)
 			continue
@@ -235,7 +235,7 @@ func (f *folder) refresh(path string) (added []string, err error) {
 
 // isBeingWritten leaves a file that has just appeared, and is not whole, for the next pass.
 func (r *Reader) isBeingWritten(path string, calls []*Call) bool {
-	if r.passes == 1 || len(calls) == 0 || calls[len(calls)-1].Damage == "" {
+	if r.passes == 1 || len(calls) == 0 || calls[len(calls)-1].Damage == "" && !calls[0].Unfinished {
 		return false
 	}
 	info, err := os.Stat(path)

@@ -115,6 +115,8 @@ func (e *Entry) Reply() (blocks []string, failed bool) {
 		IsError           bool
 	}
 	switch {
+	case e.Unfinished:
+		return []string{"This write was started, and no outcome is recorded: it is still running, or its process or the disk failed."}, true
 	case e.Response == "":
 		return nil, false
 	case json.Unmarshal([]byte(e.Response), &message) != nil, message.JSONRPC == "", message.Result == nil && message.Error == nil:

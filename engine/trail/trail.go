@@ -51,6 +51,10 @@ type Entry struct {
 	// ClearColumns and MaskedColumns are the source columns whose values the reply holds.
 	ClearColumns  []string `json:"clear_columns,omitempty"`
 	MaskedColumns []string `json:"masked_columns,omitempty"`
+	// Unfinished marks a write that is still running, or whose outcome could not be recorded.
+	Unfinished bool `json:"unfinished,omitempty"`
+
+	announced string // the file that Announce made
 }
 
 // Trail writes records. It is safe for concurrent use, and for several processes on one folder.
@@ -74,8 +78,39 @@ func Open(settings config.Logging) *Trail {
 // Record writes an entry, with its duration counted from its Time unless it has one. When Record fails, the caller
 // must withhold the reply and show the error.
 func (t *Trail) Record(entry Entry) error {
-	if !t.settings.Enabled {
+	_, err := t.save(entry)
+	switch {
+	case err == nil:
 		return nil
+	case entry.announced == "":
+		return unwritable(err, "Nothing was changed, and the reply is withheld")
+	case entry.Success:
+		return unwritable(err, "The write was committed, so do not repeat it. Its reply is withheld")
+	}
+	return unwritable(err, "The write ended in an error: look at the data before you repeat it. Its reply is withheld")
+}
+
+// Announce records a write before it starts, so that the trail has it even if the process dies or the disk fills up.
+// When Announce fails, the write must not start. Record later puts the finished entry in the same file.
+func (t *Trail) Announce(entry *Entry) (err error) {
+	begun := *entry
+	begun.Success, begun.Unfinished = false, true
+	if entry.announced, err = t.save(begun); err != nil {
+		return unwritable(err, "Nothing was changed, and the write was not started")
+	}
+	return nil
+}
+
+func unwritable(err error, consequence string) error {
+	return fault.Wrap(err, fault.BadArgument, "%s, because the trail cannot be written. %s", consequence, fault.From(err).Message)
+}
+
+var buffers = sync.Pool{New: func() any { return new(bytes.Buffer) }}
+
+// save returns the file that holds the entry, or "" if none does.
+func (t *Trail) save(entry Entry) (string, error) {
+	if !t.settings.Enabled {
+		return "", nil
 	}
 	entry.Time = cmp.Or(entry.Time, time.Now())
 	entry.DurationMS = cmp.Or(entry.DurationMS, time.Since(entry.Time).Milliseconds())
@@ -88,43 +123,27 @@ func (t *Trail) Record(entry Entry) error {
 	buffer.Reset()
 	encoder := json.NewEncoder(buffer)
 	encoder.SetEscapeHTML(false)
-	err := encoder.Encode(&entry)
-	if err == nil {
-		err = t.write(entry.Time, entry.ID, buffer.Bytes())
+	if err := encoder.Encode(&entry); err != nil {
+		return "", err
 	}
-	if err != nil {
-		return unwritable(err, "The reply is withheld (a write may have been committed)")
+	defer t.pruneDaily(entry.Time.Format(time.DateOnly)) // also after a failure, since that may make room
+	if entry.announced != "" {
+		return entry.announced, textfile.Replace(entry.announced, buffer.Bytes())
 	}
-	t.pruneDaily(entry.Time.Format(time.DateOnly))
-	return nil
+	return t.write(entry.Time, entry.ID, buffer.Bytes())
 }
 
-var buffers = sync.Pool{New: func() any { return new(bytes.Buffer) }}
-
-// Ready returns an error if a record could not be written now. Ask before doing what cannot be undone.
-func (t *Trail) Ready() error {
-	if !t.settings.Enabled {
-		return nil
-	}
-	probe := filepath.Join(t.folder, time.Now().UTC().Format(time.DateOnly), "."+randomID()+".tmp")
-	defer os.Remove(probe)
-	if err := create(probe, []byte("\n")); err != nil {
-		return unwritable(err, "Nothing was run")
-	}
-	return nil
-}
-
-func unwritable(err error, consequence string) error {
-	return fault.Wrap(err, fault.BadArgument, "%s, because the trail cannot be written. %s", consequence, fault.From(err).Message)
-}
-
-func (t *Trail) write(arrival time.Time, id string, record []byte) error {
+func (t *Trail) write(arrival time.Time, id string, record []byte) (string, error) {
 	stem := filepath.Join(t.folder, arrival.Format(time.DateOnly), arrival.Format("15-04-05-")+fileSafe(id))
 	err := create(stem+FileSuffix, record)
 	if errors.Is(err, fs.ErrExist) { // every client counts its requests from the same number
-		err = create(stem+"_"+randomID()+FileSuffix, record)
+		stem += "_" + randomID()
+		err = create(stem+FileSuffix, record)
 	}
-	return err
+	if err != nil {
+		return "", err
+	}
+	return stem + FileSuffix, nil
 }
 
 func create(path string, content []byte) error {
@@ -135,8 +154,9 @@ func create(path string, content []byte) error {
 	_, err = file.Write(content)
 	if err = errors.Join(err, file.Close()); err != nil {
 		_ = os.Remove(path) // a full disk would otherwise gather empty records
+		return textfile.WriteFailure(err, path)
 	}
-	return err
+	return nil
 }
 
 // fileSafe keeps an id, which the client chose, from steering the path.
@@ -179,7 +199,7 @@ func (t *Trail) prune() {
 		folder := filepath.Join(t.folder, day.Name())
 		records, _ := os.ReadDir(folder)
 		for _, record := range records {
-			if strings.HasSuffix(record.Name(), FileSuffix) {
+			if strings.HasSuffix(record.Name(), FileSuffix) || textfile.IsDraft(record.Name()) {
 				_ = os.Remove(filepath.Join(folder, record.Name()))
 			}
 		}

@@ -28,7 +28,7 @@ func TestFormatIsPinned(t *testing.T) {
 	settings := config.Default(t.TempDir()).Logging
 	settings.Trail.RetentionDays = 0
 	record(t, settings, Entry{time.Date(2026, 3, 1, 11, 20, 30, 5e8, time.FixedZone("", 3600)), "7", "tools/call", "sql_execute_query",
-		`{"a":"<b>"}`, "{}", 12, true, "editor 1", "reader", "Erp", "read_only_anonymized", []string{"T.Id"}, []string{"T.Name"}})
+		`{"a":"<b>"}`, "{}", 12, true, "editor 1", "reader", "Erp", "read_only_anonymized", []string{"T.Id"}, []string{"T.Name"}, false, ""})
 	got, _ := os.ReadFile(filepath.Join(settings.Folder, "mcp", "2026-03-01", "10-20-30-7-call.jsonl"))
 	if want, _ := os.ReadFile("testdata/record.jsonl"); len(got) == 0 || !bytes.Equal(bytes.TrimSpace(got), bytes.TrimSpace(want)) {
 		t.Errorf("got %s", got)
@@ -43,8 +43,28 @@ func TestNoRecordIsOverwrittenOrStrays(t *testing.T) {
 		writers.Go(func() { record(t, settings, Entry{Time: now, ID: "/../../x"}) })
 	}
 	writers.Wait()
-	if err := Open(settings).Ready(); err != nil || len(records(settings)) != 20 {
-		t.Errorf("%v: %v", err, records(settings))
+	if len(records(settings)) != 20 {
+		t.Error(records(settings))
+	}
+}
+
+func TestAWriteIsRecordedBeforeItStartsAndKeepsOneFile(t *testing.T) {
+	settings := config.Default(t.TempDir()).Logging
+	trail, entry := Open(settings), Entry{Method: "tools/call", Args: "DELETE T", Success: true}
+	defer trail.Close()
+	only := func(err error) Record {
+		files := records(settings)
+		if err != nil || len(files) != 1 {
+			t.Fatal(files, err)
+		}
+		return ReadFile(files[0])[0]
+	}
+	if got := only(trail.Announce(&entry)); !got.Unfinished || got.Success || got.Args != entry.Args {
+		t.Error(got.Raw)
+	}
+	entry.Response = "done"
+	if got := only(trail.Record(entry)); got.Unfinished || !got.Success || got.Response != "done" {
+		t.Error(got.Raw)
 	}
 }
 
@@ -61,11 +81,11 @@ func TestRetention(t *testing.T) {
 func TestUnwritable(t *testing.T) {
 	settings := config.Default(t.TempDir()).Logging
 	_ = os.WriteFile(settings.Folder, nil, 0o600)
-	if trail := Open(settings); trail.Ready() == nil || trail.Record(Entry{}) == nil {
+	if trail := Open(settings); trail.Announce(&Entry{}) == nil || trail.Record(Entry{}) == nil {
 		t.Error("no error")
 	}
 	settings.Trail.Enabled = false
-	if trail := Open(settings); trail.Ready() != nil || trail.Record(Entry{}) != nil {
+	if trail := Open(settings); trail.Announce(&Entry{}) != nil || trail.Record(Entry{}) != nil {
 		t.Error("a trail that is off failed")
 	}
 }

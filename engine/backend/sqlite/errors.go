@@ -45,6 +45,9 @@ func (b *Backend) explain(ctx context.Context, err error, sensitive bool) error 
 		return fault.Wrap(err, fault.Timeout, "Another program is writing to %s. Try again, or raise lock_timeout_seconds under [query].", b.path)
 	case code == sqlite3.NOTADB || code == sqlite3.CORRUPT:
 		return fault.Wrap(err, fault.CannotConnect, "%s is not an SQLite database, or is damaged or encrypted. Check the path of %s under [sqlite].", b.path, b.name)
+	case errors.Is(err, sqlite3.READONLY_ROLLBACK):
+		return fault.Wrap(err, fault.CannotConnect, "A write to %s was cut off, and only a program that may write to the file can roll it back. "+
+			"Open it once with that program, and do not delete the -journal file beside it.", b.path)
 	case code == sqlite3.CANTOPEN || code == sqlite3.PERM || code == sqlite3.IOERR || code == sqlite3.READONLY || code == sqlite3.FULL:
 		return fault.Wrap(err, fault.CannotConnect, "Cannot read %s (%v). Check its permissions and the free disk space.", b.path, code)
 	case code == sqlite3.TOOBIG:

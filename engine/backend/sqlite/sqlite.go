@@ -25,6 +25,9 @@ const maxIdle = 4
 
 // Backend is one SQLite file.
 type Backend struct {
+	// Writable lets a read first roll back a write whose process died. Set it before the first call.
+	Writable bool
+
 	name, path  string
 	lockTimeout time.Duration
 
@@ -94,6 +97,9 @@ func (b *Backend) Close() error {
 // use lends a read-only connection to work, for one transaction that ctx interrupts, and gives its error a code.
 // If sensitive is set, that error quotes no data.
 func (b *Backend) use(ctx context.Context, sensitive bool, work func(c *conn) error) error {
+	if b.Writable {
+		b.undoDeadWrite(ctx)
+	}
 	c, err := b.take()
 	if err != nil {
 		return err

@@ -58,6 +58,18 @@ func (b *Backend) Write(ctx context.Context, approved *write.Approved, outcome *
 	return write.RolledBack(b.explainWrite(context.Background(), err))
 }
 
+// undoDeadWrite makes the file readable again after a write was killed, which no read-only connection can do.
+// SQLite rolls the journal back at the first read, unless its writer is alive. What goes wrong here, the read reports.
+func (b *Backend) undoDeadWrite(ctx context.Context) {
+	if _, err := os.Stat(b.path + "-journal"); err != nil {
+		return
+	}
+	if c, err := connectAs(sqlite3.OPEN_READWRITE, b.path, nil, b.lockTimeout); err == nil {
+		defer c.Close()
+		_ = c.run(ctx, func(c *conn) error { return c.Exec("SELECT 1 FROM sqlite_schema LIMIT 1") })
+	}
+}
+
 func (b *Backend) explainWrite(ctx context.Context, err error) error {
 	if coded, ok := errors.AsType[*fault.Error](err); ok {
 		return coded
