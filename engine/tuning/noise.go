@@ -33,13 +33,12 @@ func trendsOf(a, b []Run) trends {
 		return trends{}
 	}
 	var t trends
-	readsA, readsB := sampleOf(a, logicalOf), sampleOf(b, logicalOf)
-	if t.reads = trendOf(readsA, readsB, floorReadsShare, floorReads); t.reads.sign != 0 {
-		t.reads.sure = gap(readsA, readsB) > 0
-	}
-	work := t.reads.sign
-	if steps := trendOf(sampleOf(a, stepsOf), sampleOf(b, stepsOf), floorReadsShare, 0); steps.sign != 0 {
-		work = steps.sign
+	// SQLite counts a page each time that it is looked at, so a quick seek may have more reads than a slow scan.
+	work := trendOf(sampleOf(a, stepsOf), sampleOf(b, stepsOf), floorReadsShare, 0).sign
+	if a[0].Counters == nil {
+		readsA, readsB := sampleOf(a, logicalOf), sampleOf(b, logicalOf)
+		t.reads = trendOf(readsA, readsB, floorReadsShare, floorReads)
+		t.reads.sure, work = t.reads.sign != 0 && gap(readsA, readsB) > 0, t.reads.sign
 	}
 	elapsed := withCompile(elapsedOf, func(t *Times) float64 { return t.Elapsed })
 	if sampleOf(a, elapsed) == nil || sampleOf(b, elapsed) == nil {

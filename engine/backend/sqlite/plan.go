@@ -13,8 +13,16 @@ import (
 	"sqltoai/engine/tuning"
 )
 
-// Plan implements backend.Tuner. SQLite has one plan, without estimates, whether the query has run or not.
-func (b *Backend) Plan(ctx context.Context, query *privacy.Approved, _ bool) (tuning.Explanation, error) {
+// Plan implements backend.Tuner. SQLite has one plan, without estimates. A run adds only its time, by which findings are weighed.
+func (b *Backend) Plan(ctx context.Context, query *privacy.Approved, actual bool) (tuning.Explanation, error) {
+	statement := &plan.Statement{Type: "SELECT", Text: tsql.Redact(query.Script().Text)}
+	if actual {
+		run, err := b.time(ctx, query)
+		if err != nil {
+			return tuning.Explanation{}, err
+		}
+		statement.ElapsedMS, statement.CPUMS = run.Elapsed, run.CPU
+	}
 	program, err := translate.Query(query.Bound(), query.Parameters(), b.name)
 	if err != nil {
 		return tuning.Explanation{}, err
@@ -39,9 +47,9 @@ func (b *Backend) Plan(ctx context.Context, query *privacy.Approved, _ bool) (tu
 		return tuning.Explanation{}, err
 	}
 	p := planner{usage: usageOf(query.Bound())}
-	tree := p.block("Select", root.children, 1)
-	number(tree, new(int))
-	report := plan.Analyze(&plan.Statement{Type: "SELECT", Text: tsql.Redact(query.Script().Text), Root: tree})
+	statement.Root = p.block("Select", root.children, 1)
+	number(statement.Root, new(int))
+	report := plan.Analyze(statement)
 	p.addFindings(report)
 	return tuning.Explanation{Plan: report, Note: "SQLite's plan has no costs or row counts. Its shares are guessed from the sizes of the tables."}, nil
 }

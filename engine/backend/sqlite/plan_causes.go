@@ -120,13 +120,16 @@ func (p *planner) addFindings(report *plan.Report) {
 			continue
 		}
 		cause := plan.Warning{Type: kind, Severity: plan.SeverityInfo, Message: message, Object: s.Object.String(), Statement: 1, OperatorID: &s.ID}
-		at := slices.IndexFunc(report.Warnings, func(w plan.Warning) bool { return w.OperatorID != nil && *w.OperatorID == s.ID })
+		isAbout := func(w plan.Warning) bool { return w.OperatorID != nil && *w.OperatorID == s.ID }
+		at := slices.IndexFunc(report.Warnings, isAbout)
 		if at < 0 {
 			at = len(report.Warnings)
 		} else {
 			cause.Severity = report.Warnings[at].Severity
 		}
-		report.Warnings = slices.Insert(report.Warnings, at, cause)
+		report.Warnings = slices.DeleteFunc(slices.Insert(report.Warnings, at, cause), func(w plan.Warning) bool {
+			return w.Type == plan.ScanWithPredicate && isAbout(w) // it would ask for an index that is there
+		})
 	}
 }
 

@@ -1,0 +1,247 @@
+package mssql
+
+import (
+	"context"
+	"encoding/json"
+	"os"
+	"path/filepath"
+	"strings"
+	"testing"
+	"time"
+
+	"sqltoai/engine/backend/mssql/tdstest"
+	"sqltoai/engine/fault"
+	"sqltoai/engine/plan"
+	"sqltoai/engine/privacy"
+	"sqltoai/engine/textfile"
+	"sqltoai/engine/tuning"
+	"sqltoai/engine/value"
+)
+
+const tinyPlan = `<ShowPlanXML xmlns="http://schemas.microsoft.com/sqlserver/2004/07/showplan"><BatchSequence><Batch><Statements>
+<StmtSimple StatementText="SELECT id FROM T WHERE n = 'Meier'" StatementType="SELECT"><QueryPlan><RelOp NodeId="0" PhysicalOp="Table Scan" LogicalOp="Table Scan">
+<TableScan><Object Schema="[dbo]" Table="[T]"/></TableScan></RelOp>
+<ParameterList><ColumnReference Column="@n" ParameterCompiledValue="N'Meier'" ParameterRuntimeValue="N'Meier'"/></ParameterList>
+</QueryPlan></StmtSimple></Statements></Batch></BatchSequence></ShowPlanXML>`
+
+func sensitive(t *testing.T, text string) *privacy.Approved {
+	return privacy.Own(checked(t, text), nil, []value.Parameter{value.TextParameter("n", "Meier")})
+}
+
+func germanTime(number int, cpu, elapsed string) tdstest.Part {
+	return tdstest.Info(number, "\n SQL Server-Ausführungszeiten: \n, CPU-Zeit = "+cpu+" ms, verstrichene Zeit = "+elapsed+" ms.")
+}
+
+func serverOf(major, edition int) tdstest.Handler {
+	return tdstest.On("SUSER_SNAME", tdstest.Rows(tdstest.Columns{tdstest.Text(""), tdstest.Text(""), tdstest.Int(""), tdstest.Int("")}, []any{"ai]", "CORP\\ai", major, edition}))
+}
+
+func timeOnce(ctx context.Context, b *Backend, query *privacy.Approved) (run tuning.Run, err error) {
+	err = b.Timing(ctx, func(timer tuning.Timer) (err error) {
+		run, err = timer(ctx, query)
+		return err
+	})
+	return run, err
+}
+
+func TestATimedRunCountsNoTimeTwice(t *testing.T) {
+	b, server := scripted(t, tdstest.On("FROM T",
+		germanTime(3613, "0", "0"), germanTime(3613, "15", "20"),
+		germanTime(3612, "0", "0"), tdstest.Affected(0), // the transaction
+		germanTime(3612, "16", "5"), tdstest.Affected(1), // the DECLARE
+		numberedRows(3).Unfinished(),
+		tdstest.Info(3615, "t2-Tabelle. Scananzahl 1, logische Lesevorgänge 200, physische Lesevorgänge 3, Read-Ahead-Lesevorgänge 7, "+
+			"logische LOB-Lesevorgänge 900, physische LOB-Lesevorgänge 1, Read-Ahead-LOB-Lesevorgänge 2."),
+		tdstest.Info(0, "Table 'printed'. 1, 2, 3, 4."), tdstest.Affected(3), germanTime(3612, "125", "851"),
+		germanTime(3612, "0", "1"), germanTime(3612, "156", "877"))) // the rollback, and sp_executesql
+	run, err := timeOnce(t.Context(), b, sensitive(t, "DECLARE @m int = 1 SELECT id FROM T WHERE n = @n"))
+	if err != nil {
+		t.Fatal(err)
+	}
+	wantPrinted(t, []any{run.Rows, *run.CPU, *run.Elapsed, *run.Compile, run.Reads.Logical, run.Reads.Physical, *run.Reads.ReadAhead, run.Tables},
+		"[3 141 856 {15 20} 1100 4 9 [{t2 1 200 3 7 900 1 2 0 0}]]")
+	if wantServing(t, b); received(server, "STATISTICS XML")() {
+		t.Error("a timed run captured its plan")
+	}
+}
+
+func TestATimedRunIsCancelledOnTheServer(t *testing.T) {
+	b, server := scripted(t, tdstest.On("FROM T", tdstest.UntilCancelled()))
+	series := &tuning.Series{Query: approved(t, "SELECT id FROM T")}
+	wantServing(t, b)
+	err := tuning.Schedule{Runs: 3, Timeout: 300 * time.Millisecond, Starting: func(string) {}}.Race(t.Context(), b, series)
+	wantPrinted(t, []any{err, series.TimedOut}, "[<nil> 300ms]")
+	eventually(t, "the cancel", func() bool { return server.Attentions() == 1 })
+	wantServing(t, b)
+}
+
+func TestRealPlansComeThroughTheDriver(t *testing.T) {
+	files, _ := filepath.Glob("../../../../shared/data/plans/*/*.sqlplan")
+	if len(files) == 0 {
+		t.Skip("the saved plans are not in ../shared/data/plans")
+	}
+	documents := make(chan string, 1)
+	b, _ := scripted(t, func(r tdstest.Request) []tdstest.Part {
+		if !strings.Contains(r.SQL, "FROM T") {
+			return nil
+		}
+		return []tdstest.Part{oneRow, tdstest.Showplan(<-documents)}
+	})
+	for _, file := range files {
+		document, err := textfile.Read(file, plan.MaxBytes)
+		if err != nil {
+			t.Fatal(err)
+		}
+		want, _ := plan.Read(document)
+		documents <- document
+		if got, err := b.Plan(t.Context(), approved(t, "SELECT id FROM T"), true); err != nil || got.Plan == nil || got.Plan.Text() != want.Text() {
+			t.Errorf("%s: %v, %s", file, err, got.Note)
+		}
+	}
+}
+
+func TestRealMessagesComeThroughTheDriver(t *testing.T) {
+	data, err := os.ReadFile("../../../../shared/data/statistics.jsonl")
+	if err != nil {
+		t.Skip("the saved messages are not in ../shared/data")
+	}
+	var saved struct {
+		ID       string
+		Messages []string
+	}
+	for decoder := json.NewDecoder(strings.NewReader(string(data))); saved.ID != "en-2019-notebook-1"; {
+		if err := decoder.Decode(&saved); err != nil {
+			t.Fatal(err)
+		}
+	}
+	last := saved.Messages[len(saved.Messages)-3:]
+	b, _ := scripted(t, tdstest.On("FROM T", tdstest.Info(3613, last[0]), oneRow, tdstest.Info(3615, last[1]), tdstest.Info(3612, last[2])))
+	run, err := timeOnce(t.Context(), b, approved(t, "SELECT id FROM T"))
+	if err != nil {
+		t.Fatal(err)
+	}
+	wantPrinted(t, []any{*run.CPU, *run.Elapsed, *run.Compile, run.Tables}, "[502 1207 {1046 1240} [{Inserts_UTF16 13 15172 3 12613 0 0 0 0 0}]]")
+}
+
+func TestAnEstimatedPlanRunsNothingAndHoldsNoValue(t *testing.T) {
+	b, server := scripted(t, tdstest.On("SELECT", tdstest.Showplan(tinyPlan)))
+	got, err := b.Plan(t.Context(), sensitive(t, "SELECT id FROM T WHERE n = @n"), false)
+	if err != nil || got.Plan == nil {
+		t.Fatal(got, err)
+	}
+	if shown, _ := json.Marshal(got); strings.Contains(string(shown)+got.Plan.Text(), "Meier") {
+		t.Errorf("a value got out: %s", shown)
+	}
+	requests := server.Requests()
+	wantPrinted(t, []any{requests[1].SQL, requests[3].SQL, requests[3].Parameters}, "[SET SHOWPLAN_XML ON\n DECLARE @n nvarchar(4000);SELECT id FROM T WHERE n = @n map[]]")
+
+	b, server = scripted(t, tdstest.On("SELECT 1", oneRow)) // it ignores the option
+	if got, err = b.Plan(t.Context(), approved(t, "SELECT id FROM T"), false); err != nil || got.Plan != nil || received(server, "FROM T")() {
+		t.Error(got, err, server.Requests())
+	}
+}
+
+func TestRowsAreNeverTakenForAPlan(t *testing.T) {
+	b, _ := scripted(t, tdstest.On("FROM T", tdstest.Showplan(strings.ReplaceAll(tinyPlan, "[T]", "[Meier]")), tdstest.Showplan(tinyPlan)))
+	if got, err := b.Plan(t.Context(), sensitive(t, "SELECT x AS ["+showplanColumn+"] FROM T"), true); err != nil || got.Plan != nil {
+		t.Error(got, err)
+	}
+}
+
+func TestWithoutShowplanThereIsItsGrant(t *testing.T) {
+	b, _ := scripted(t, serverOf(15, 3), tdstest.On("SELECT 1", tdstest.Showplan(tinyPlan)),
+		tdstest.On("FROM T", tdstest.Error(262, "Die SHOWPLAN-Berechtigung wurde in der Erp-Datenbank verweigert.")))
+	for _, actual := range []bool{true, false} {
+		if got, err := b.Plan(t.Context(), approved(t, "SELECT id FROM T"), actual); err != nil || !got.Denied || !strings.HasSuffix(got.Note, "GRANT SHOWPLAN TO [ai]]];") {
+			t.Error(got, err)
+		}
+	}
+	wantServing(t, b)
+}
+
+func TestMissingIndexes(t *testing.T) {
+	text := tdstest.Text("")
+	b, _ := scripted(t, tdstest.On("sqlserver_start_time", tdstest.Rows(tdstest.Columns{text}, []any{"2026-03-01T04:00:00"})),
+		tdstest.On("missing_index", tdstest.Rows(tdstest.Columns{text, text, text, text, tdstest.Float(""), tdstest.BigInt(""), tdstest.BigInt(""), text},
+			[]any{"[Erp].[dbo].[CRONUS$Sales, Line]", "[No_], [a]], [b]", "[Date]", nil, 1234.5, 7, 1, nil})))
+	advice, err := b.MissingIndexes(t.Context())
+	if err != nil || len(advice.Suggestions) != 1 || !strings.Contains(advice.Note, "2026-03-01T04:00:00") {
+		t.Fatal(advice, err)
+	}
+	s := advice.Suggestions[0]
+	wantPrinted(t, []any{s.Table, len(s.Equality), s.Equality[1], s.Inequality, s.Include, s.Score, s.Seeks, s.Scans}, "[CRONUS$Sales, Line 2 a], [b [Date] [] 1234.5 7 1]")
+}
+
+func TestEachServerVersionGetsItsOwnGrant(t *testing.T) {
+	denied := tdstest.On("sys.", tdstest.Error(300, "VIEW SERVER STATE permission was denied."), tdstest.Error(297, "No permission."))
+	for grant, version := range map[string][2]int{
+		`GRANT VIEW SERVER STATE TO [CORP\ai];`: {15, 3}, `GRANT VIEW SERVER PERFORMANCE STATE TO [CORP\ai];`: {16, 3}, "GRANT VIEW DATABASE STATE TO [ai]]];": {12, 5},
+	} {
+		b, _ := scripted(t, serverOf(version[0], version[1]), denied)
+		advice, err := b.MissingIndexes(t.Context())
+		workload, workloadErr := b.Workload(t.Context(), tuning.WorkloadRequest{Order: tuning.ByCPU})
+		if err != nil || workloadErr != nil || !strings.Contains(advice.Note, grant) || len(workload.Notes) != 2 || !strings.Contains(workload.Notes[1], grant) {
+			t.Error(advice, err, workload, workloadErr)
+		}
+	}
+}
+
+func TestTheWorkloadFallsBackOnThePlanCacheAndHasNoLiteral(t *testing.T) {
+	text, number := tdstest.Text(""), tdstest.Float("")
+	columns := tdstest.Columns{text, text, text, tdstest.BigInt(""), number, number, number, text, text}
+	b, server := scripted(t, tdstest.On("query_store", tdstest.Rows(columns)), tdstest.On("dm_exec_query_stats", tdstest.Rows(columns,
+		[]any{"dbo", "Post Orders", "SELECT /* Meier */ id\nFROM T WHERE n = N'Meier' OR m = 'Meier, cut", 4, 8000.0, 10000.0, 77.0, "2026-03-01T04:00:00", tinyPlan},
+		[]any{nil, nil, nil, 1, 0.0, 0.0, 0.0, "2026-03-01T04:00:00", nil})))
+	got, err := b.Workload(t.Context(), tuning.WorkloadRequest{Object: "[dbo].[Post Orders]", Order: tuning.ByReads, Top: 2, Plans: true})
+	if shown, _ := json.Marshal(got); err != nil || len(got.Statements) != 2 || strings.Contains(string(shown), "Meier") {
+		t.Fatal(string(shown), err)
+	}
+	s := got.Statements[0]
+	wantPrinted(t, []any{got.Source, s.Object, s.Text, s.CPU, s.AverageElapsed, s.Warnings[0].Type, got.Statements[1].PlanNote},
+		"[plan cache dbo.[Post Orders] SELECT id FROM T WHERE n = ? OR m = ? 8 2.5 TableScan Its plan is no longer kept.]")
+	last := server.Requests()[2]
+	wantPrinted(t, []any{last.Parameters, strings.HasSuffix(last.SQL, "by_reads DESC")}, "[map[@object:[dbo].[Post Orders] @plans:true @top:2] true]")
+}
+
+func pairOf(t *testing.T, a, b string, base value.Base) tuning.Pair {
+	columns := []value.Column{{Name: "x", Type: value.Type{Base: base}}}
+	return tuning.Pair{Queries: [2]*privacy.Approved{sensitive(t, a), sensitive(t, b)}, Columns: [2][]value.Column{columns, columns}, Samples: 3, Hidden: []bool{true}}
+}
+
+func TestAComparisonIsOneStatementThatReturnsCountsAndSamples(t *testing.T) {
+	count := tdstest.BigInt("")
+	b, server := scripted(t, tdstest.On("WITH", tdstest.Rows(tdstest.Columns{count, count, count, tdstest.Binary("")},
+		[]any{0, 999_990, 999_990, nil}, []any{2, 10, 1, []byte{1}}, []any{7, 10, 1, []byte{2}}, []any{-1, 0, 1, nil})))
+	got, err := b.Compare(t.Context(), pairOf(t, "SELECT x FROM T WHERE n = @n", "SELECT x FROM U WHERE n = @n", value.Geography))
+	wantPrinted(t, []any{got, err}, "[{[1000000 999992] [9 1] [[[0x01] [0x01] [0x02]] [[]]]} <nil>]")
+	requests := server.Requests()
+	wantPrinted(t, []any{len(requests), requests[1].Declarations}, "[2 @n_cmp_a nvarchar(4000),@n_cmp_b nvarchar(4000)]")
+	for _, part := range []string{"CAST(c1 AS varbinary(max)), DATALENGTH(", "ORDER BY NEWID()", "place <= 3"} {
+		if !strings.Contains(requests[1].SQL, part) {
+			t.Errorf("%s is not in %s", part, requests[1].SQL)
+		}
+	}
+	checked(t, strings.TrimSuffix(strings.TrimPrefix(requests[1].SQL, beginRead), endRead)) // it is one read-only query too
+}
+
+func TestAComparisonNeverGuesses(t *testing.T) {
+	b, _ := scripted(t, tdstest.On("FROM Bad", tdstest.Error(245, "Conversion failed when converting the value 'Meier'.")),
+		tdstest.On("MAXRECURSION 100", tdstest.Error(530, "The maximum recursion 100 has been exhausted.")))
+	const plain = "SELECT x FROM T OPTION (MAXRECURSION 0)"
+	for _, c := range []struct {
+		other, words string
+		code         fault.Code
+	}{
+		{plain, "did not answer", fault.SQL},
+		{"SELECT x FROM Bad", "withheld", fault.SQL},
+		{"SELECT x FROM Deep", "too deep", fault.SQL},
+		{"SELECT x FROM T UNION SELECT 1 ORDER BY T.y OFFSET 1 ROWS", "by its position", fault.Unsupported},
+	} {
+		_, err := b.Compare(t.Context(), pairOf(t, plain, c.other, value.Int))
+		if wantFault(t, err, c.code, c.words); strings.Contains(err.Error(), "Meier") {
+			t.Error(err)
+		}
+	}
+	_, err := b.Compare(t.Context(), pairOf(t, "WITH XMLNAMESPACES (DEFAULT 'u') SELECT x.query('/a') FROM T", "SELECT x.query('/a') FROM T", value.XML))
+	wantFault(t, err, fault.Unsupported, "XMLNAMESPACES")
+}
