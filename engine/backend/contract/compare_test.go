@@ -67,6 +67,8 @@ func TestAnyTwoQueriesCanBeCompared(t *testing.T) {
 			{"(SELECT 1 AS n) UNION ALL (SELECT 1) UNION ALL (SELECT 2)", "SELECT 1 UNION ALL SELECT 2 UNION ALL SELECT 2", false},
 			{"SELECT * FROM Parts", "SELECT * FROM Parts WHERE Id > 0", true},
 			{"SELECT Price FROM Parts", "SELECT CAST(Price AS decimal(20,6)) FROM Parts", true},
+			{"SELECT CAST(D * 10 AS decimal(9,0)) FROM Digits", "SELECT CAST(D * 10 AS decimal(9,3)) FROM Digits", true},
+			{"SELECT CAST(10 AS decimal(9,0))", "SELECT CAST(1 AS decimal(9,1))", false},
 			{"SELECT CAST(1 AS decimal(38,0))", "SELECT CAST(1.0000001 AS decimal(38,10))", false},
 			{"SELECT D FROM Digits", "SELECT CAST(D AS bigint) FROM Digits", false},
 			{"SELECT D FROM Digits", "SELECT CAST(D AS varchar(1)) FROM Digits", false},
@@ -138,12 +140,17 @@ func TestComparingAgreesWithComparingInMemory(t *testing.T) {
 	slices.Sort(types)
 	onBoth(t, func(t *testing.T, s *subject) {
 		rapid.Check(t, func(r *rapid.T) {
-			columns := rapid.SliceOfN(rapid.SampledFrom(types), 1, 3).Draw(r, "columns")
-			row := rapid.Custom(func(r *rapid.T) string {
-				cells := make([]string, len(columns))
-				for i, column := range columns {
-					cells[i] = "CAST(" + rapid.SampledFrom(append(nearValues[column], "NULL")).Draw(r, "cell") + " AS " + column + ")"
-				}
+			columns := rapid.SliceOfN(rapid.SampledFrom(types), 1, 12).Draw(r, "columns")
+			cell := func(r *rapid.T, column int) string {
+				return "CAST(" + rapid.SampledFrom(append(nearValues[columns[column]], "NULL")).Draw(r, "cell") + " AS " + columns[column] + ")"
+			}
+			var first []string
+			for i := range columns {
+				first = append(first, cell(r, i))
+			}
+			row := rapid.Custom(func(inner *rapid.T) string { // rows differ in one cell, or any difference would do
+				cells, i := slices.Clone(first), rapid.IntRange(0, min(len(columns)-1, 1)).Draw(inner, "column")
+				cells[i] = cell(inner, i)
 				return "SELECT " + strings.Join(cells, ", ")
 			})
 			rowsA := rapid.SliceOfN(row, 1, 6).Draw(r, "a")

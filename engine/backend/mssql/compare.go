@@ -90,10 +90,10 @@ func (c *comparison) request() (request, error) {
 	if c.CountOnly {
 		return statement(c.sides[:], nil, "SELECT CAST(0 AS bigint), (SELECT COUNT_BIG(*) FROM "+a+"), (SELECT COUNT_BIG(*) FROM "+b+")")
 	}
-	var values, order []string
+	var values, samples, order []string
 	for i, key := range c.shown {
 		name := "k" + strconv.Itoa(key+1)
-		values = append(values, name)
+		values, samples = append(values, name), append(samples, sampleOf(name, c.Columns[0][i].Type, c.Columns[1][i].Type))
 		if !c.Hidden[i] {
 			order = append(order, name)
 		}
@@ -122,7 +122,7 @@ func (c *comparison) request() (request, error) {
 	}
 	return statement(c.sides[:], ctes, names.Replace(fmt.Sprintf(
 		"SELECT CAST(surplus AS bigint), CAST(ta AS bigint), CAST(tb AS bigint), %s FROM {r} WHERE place <= %d ORDER BY kind, place",
-		strings.Join(values, ", "), max(c.Samples, 1))))
+		strings.Join(samples, ", "), max(c.Samples, 1))))
 }
 
 // statement puts the sides, further CTEs and a query over them together. Of the hints it keeps the two that can

@@ -18,13 +18,16 @@ const noPlans = "This server gives no plans."
 
 // Plan implements backend.Tuner.
 func (b *Backend) Plan(ctx context.Context, query *privacy.Approved, actual bool) (tuning.Explanation, error) {
-	option, capture := "SET SHOWPLAN_XML ON", estimatedPlan
+	option, capture := "SET SHOWPLAN_XML", estimatedPlan
 	if actual {
-		option, capture = "SET STATISTICS XML ON", actualPlan
+		option, capture = "SET STATISTICS XML", actualPlan
 	}
 	var explanation tuning.Explanation
-	err := b.pool.pin(ctx, request{sql: option}, func(c *conn) (err error) {
+	err := b.pool.pin(ctx, request{sql: option + " ON"}, func(c *conn) (err error) {
 		explanation, err = capture(ctx, c, query)
+		if c.send(ctx, request{sql: option + " OFF"}, listener{}) != nil {
+			c.close() // it must never answer a later query with a plan
+		}
 		return err
 	})
 	if slices.Contains(errorNumbers(err), errDatabaseDenied) {

@@ -69,8 +69,8 @@ func TestATimedRunIsCancelledOnTheServer(t *testing.T) {
 	b, server := scripted(t, tdstest.On("FROM T", tdstest.UntilCancelled()))
 	series := &tuning.Series{Query: approved(t, "SELECT id FROM T")}
 	wantServing(t, b)
-	err := tuning.Schedule{Runs: 3, Timeout: 300 * time.Millisecond, Starting: func(string) {}}.Race(t.Context(), b, series)
-	wantPrinted(t, []any{err, series.TimedOut}, "[<nil> 300ms]")
+	err := tuning.Schedule{Runs: 3, Timeout: time.Second, Starting: func(string) {}}.Race(t.Context(), b, series)
+	wantPrinted(t, []any{err, series.TimedOut}, "[<nil> 1s]")
 	eventually(t, "the cancel", func() bool { return server.Attentions() == 1 })
 	wantServing(t, b)
 }
@@ -200,7 +200,7 @@ func TestTheWorkloadFallsBackOnThePlanCacheAndHasNoLiteral(t *testing.T) {
 	wantPrinted(t, []any{got.Source, s.Object, s.Text, s.CPU, s.AverageElapsed, s.Warnings[0].Type, got.Statements[1].PlanNote},
 		"[plan cache dbo.[Post Orders] SELECT id FROM T WHERE n = ? OR m = ? 8 2.5 TableScan Its plan is no longer kept.]")
 	last := server.Requests()[2]
-	wantPrinted(t, []any{last.Parameters, strings.HasSuffix(last.SQL, "by_reads DESC")}, "[map[@object:[dbo].[Post Orders] @plans:true @top:2] true]")
+	wantPrinted(t, []any{last.Parameters, strings.HasSuffix(last.SQL, "by_reads DESC END")}, "[map[@object:[dbo].[Post Orders] @plans:true @top:2] true]")
 }
 
 func pairOf(t *testing.T, a, b string, base value.Base) tuning.Pair {

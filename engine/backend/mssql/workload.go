@@ -66,7 +66,7 @@ func namesIn(list string) (names []string) {
 const (
 	workloadColumns = 9
 
-	queryStoreSQL = `IF OBJECT_ID(N'sys.database_query_store_options') IS NOT NULL
+	queryStoreSQL = `IF OBJECT_ID(N'sys.database_query_store_options') IS NOT NULL BEGIN
 WITH per_plan AS (
   SELECT r.plan_id AS plan_no, SUM(r.count_executions) AS n, SUM(r.avg_cpu_time * r.count_executions) AS c,
     SUM(r.avg_duration * r.count_executions) AS d, SUM(r.avg_logical_io_reads * r.count_executions) AS l, MAX(r.last_execution_time) AS ran
@@ -85,10 +85,10 @@ SELECT OBJECT_SCHEMA_NAME(y.routine), OBJECT_NAME(y.routine), LEFT(t.query_sql_t
   CASE WHEN @plans = 1 THEN (SELECT p.query_plan FROM sys.query_store_plan p WHERE p.plan_id = y.plan_no) END
 FROM (SELECT TOP (@top) z.* FROM summed z WHERE z.age = 1 ORDER BY z.by_{order} DESC) y
 JOIN sys.query_store_query_text t ON t.query_text_id = y.text_no
-ORDER BY y.by_{order} DESC`
+ORDER BY y.by_{order} DESC END`
 
 	// Only by the handle of its plan does the server know the database of an ad hoc statement.
-	planCacheSQL = `IF OBJECT_ID(N'sys.dm_exec_query_stats') IS NOT NULL
+	planCacheSQL = `IF OBJECT_ID(N'sys.dm_exec_query_stats') IS NOT NULL BEGIN
 WITH summed AS (
   SELECT t.objectid AS routine, s.plan_handle AS handle, s.statement_start_offset AS starts, s.statement_end_offset AS ends, s.last_execution_time AS ran,
     SUM(s.execution_count) OVER (PARTITION BY t.objectid, s.query_hash) AS by_executions,
@@ -105,7 +105,7 @@ SELECT OBJECT_SCHEMA_NAME(y.routine), OBJECT_NAME(y.routine),
   CASE WHEN @plans = 1 THEN (SELECT p.query_plan FROM sys.dm_exec_text_query_plan(y.handle, y.starts, y.ends) p) END
 FROM (SELECT TOP (@top) z.* FROM summed z WHERE z.age = 1 ORDER BY z.by_{order} DESC) y
 CROSS APPLY sys.dm_exec_sql_text(y.handle) t
-ORDER BY y.by_{order} DESC`
+ORDER BY y.by_{order} DESC END`
 )
 
 // Workload implements backend.Tuner.

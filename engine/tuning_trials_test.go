@@ -1,0 +1,53 @@
+package engine_test
+
+import (
+	"testing"
+
+	"sqltoai/engine"
+	"sqltoai/engine/config"
+	"sqltoai/engine/enginetest"
+	"sqltoai/engine/tuning"
+)
+
+const digitsScript = `CREATE TABLE N (I INT PRIMARY KEY, T NVARCHAR(20));
+WITH RECURSIVE s(i) AS (SELECT 0 UNION ALL SELECT i + 1 FROM s WHERE i < 999) INSERT INTO N SELECT i, 'row ' || i FROM s`
+
+// BenchmarkVerdicts reports how often a verdict is right. Run it on a busy machine, with -benchtime 200x.
+func BenchmarkVerdicts(b *testing.B) {
+	e := enginetest.SQLite(b, config.ReadOnly, digitsScript, "")
+	const once = "SELECT MAX(a.I + b.I) AS m FROM N a, N b WHERE a.I < 12"
+	for _, trial := range []struct {
+		name, baseline string
+		want           tuning.Verdict
+	}{
+		{"itself", once + " -- so that it is not known for the same", tuning.Neutral},
+		{"twice the work", "SELECT MAX(m) FROM (" + once + " UNION ALL " + once + ") x", tuning.Recommended},
+	} {
+		b.Run(trial.name, func(b *testing.B) {
+			right, factors := 0.0, 0.0
+			for b.Loop() {
+				got, _, err := e.Benchmark(b.Context(), engine.PairRequest{A: trial.baseline, B: once}, engine.Runs{NoPlan: true})
+				if err != nil {
+					b.Fatal(err)
+				}
+				if factors += *got.A.Metrics.MinElapsed / *got.B.Metrics.MinElapsed; got.Verdict == trial.want {
+					right++
+				}
+			}
+			b.ReportMetric(100*right/float64(b.N), "%right")
+			b.ReportMetric(factors/float64(b.N), "gain")
+		})
+	}
+}
+
+func BenchmarkCompareAMillionRows(b *testing.B) {
+	e := enginetest.SQLite(b, config.ReadOnly, digitsScript, "[query]\ntimeout_seconds = 300")
+	const million = "SELECT a.I, b.T FROM N a, N b"
+	b.ReportAllocs()
+	for b.Loop() {
+		got, _, err := e.Compare(b.Context(), engine.PairRequest{A: million, B: million + " WHERE a.I + b.I > 0"}, nil)
+		if err != nil || got.RowCountA != 1e6 || *got.SurplusA != 1 {
+			b.Fatal(got, err)
+		}
+	}
+}
