@@ -3,6 +3,7 @@ package engine
 import (
 	"context"
 	"strings"
+	"time"
 
 	"sqltoai/engine/ask"
 	"sqltoai/engine/config"
@@ -38,19 +39,20 @@ func (e *Engine) Ask(ctx context.Context, database, question string) (*Answer, e
 	}
 	records := trail.Open(e.cfg.Logging)
 	defer records.Close()
-	provider, err := ask.New(*e.cfg.Ask, func(x ask.Exchange) error {
-		return records.Record(trail.Entry{
-			Time: x.Began, Method: AskMethod, Tool: "sql_ask", Args: x.Request, Response: x.Response, Success: x.Success,
+	provider, err := ask.New(*e.cfg.Ask, func(request string) (func(string, bool) error, error) {
+		entry := trail.Entry{
+			Time: time.Now(), Method: AskMethod, Tool: "sql_ask", Args: request,
 			Client: "model provider", Database: db.Name, Level: db.Level.String(),
-		})
+		}
+		return func(response string, success bool) error {
+			entry.Response, entry.Success = response, success
+			return records.Record(entry)
+		}, records.Announce(&entry)
 	})
 	if err != nil {
 		return nil, err
 	}
 	schema, err := e.relevantSchema(ctx, db, question)
-	if err == nil {
-		err = records.Ready()
-	}
 	if err != nil {
 		return nil, err
 	}

@@ -9,7 +9,6 @@ import (
 	"net/http"
 	"os"
 	"strings"
-	"time"
 
 	"github.com/anthropics/anthropic-sdk-go/v2"
 	"github.com/anthropics/anthropic-sdk-go/v2/option"
@@ -24,24 +23,21 @@ const (
 	maxResponseBytes = 4 << 20
 )
 
-// Exchange is one request to the provider, and what came back.
-type Exchange struct {
-	Began             time.Time
-	Request, Response string // the bodies, byte for byte; the key is in neither
-	Success           bool
-}
+// Recorder is told of a request before it is sent, and through done of what came back.
+// Both are the bodies, byte for byte; the key is in neither.
+type Recorder func(request string) (done func(response string, success bool) error, err error)
 
 // Provider is Anthropic's Messages API, at the configured address.
 type Provider struct {
 	settings config.Ask
 	key      string
-	record   func(Exchange) error
+	record   Recorder
 	// unrecorded is why an exchange could not be recorded. Nothing more is sent then.
 	unrecorded error
 }
 
 // New returns a provider for one question. It tells record of every request, repeated ones too.
-func New(settings config.Ask, record func(Exchange) error) (*Provider, error) {
+func New(settings config.Ask, record Recorder) (*Provider, error) {
 	key := strings.TrimSpace(os.Getenv(settings.APIKeyEnv))
 	if key == "" {
 		return nil, fault.New(fault.CannotConnect, "The environment variable %s holds no API key. Set it where sqltoai is started, "+
@@ -90,18 +86,21 @@ func (p *Provider) recording(request *http.Request, next option.MiddlewareNext) 
 	if p.unrecorded != nil {
 		return nil, p.unrecorded
 	}
-	exchange := Exchange{Began: time.Now()}
-	var err error
-	if exchange.Request, request.Body, err = reread(request.Body); err != nil {
+	sent, body, err := reread(request.Body)
+	if err != nil {
 		return nil, err
 	}
+	done, err := p.record(sent)
+	if p.unrecorded = err; err != nil {
+		return nil, err
+	}
+	request.Body = body
+	var received string
 	response, err := next(request)
 	if err == nil {
-		exchange.Response, response.Body, err = reread(response.Body)
-		exchange.Response = p.withoutKey(exchange.Response)
-		exchange.Success = err == nil && response.StatusCode == http.StatusOK
+		received, response.Body, err = reread(response.Body)
 	}
-	if p.unrecorded = p.record(exchange); err != nil {
+	if p.unrecorded = done(p.withoutKey(received), err == nil && response.StatusCode == http.StatusOK); err != nil {
 		return nil, err
 	}
 	return response, nil

@@ -116,7 +116,7 @@ func (e *Entry) Reply() (blocks []string, failed bool) {
 	}
 	switch {
 	case e.Unfinished:
-		return []string{"This write was started, and no outcome is recorded: it is still running, or its process or the disk failed."}, true
+		return []string{"This call was started, and no outcome is recorded: it is still running, or its process or the disk failed."}, true
 	case e.Response == "":
 		return nil, false
 	case json.Unmarshal([]byte(e.Response), &message) != nil, message.JSONRPC == "", message.Result == nil && message.Error == nil:

@@ -51,7 +51,7 @@ type Entry struct {
 	// ClearColumns and MaskedColumns are the source columns whose values the reply holds.
 	ClearColumns  []string `json:"clear_columns,omitempty"`
 	MaskedColumns []string `json:"masked_columns,omitempty"`
-	// Unfinished marks a write that is still running, or whose outcome could not be recorded.
+	// Unfinished marks an announced call that is still running, or whose outcome could not be recorded.
 	Unfinished bool `json:"unfinished,omitempty"`
 
 	announced string // the file that Announce made
@@ -82,7 +82,7 @@ func (t *Trail) Record(entry Entry) error {
 	switch {
 	case err == nil:
 		return nil
-	case entry.announced == "":
+	case entry.announced == "" || entry.Method != "tools/call":
 		return unwritable(err, "Nothing was changed, and the reply is withheld")
 	case entry.Success:
 		return unwritable(err, "The write was committed, so do not repeat it. Its reply is withheld")
@@ -90,13 +90,13 @@ func (t *Trail) Record(entry Entry) error {
 	return unwritable(err, "The write ended in an error: look at the data before you repeat it. Its reply is withheld")
 }
 
-// Announce records a write before it starts, so that the trail has it even if the process dies or the disk fills up.
-// When Announce fails, the write must not start. Record later puts the finished entry in the same file.
+// Announce records what cannot be undone, such as a write, before it starts: the process may die or the disk fill up.
+// When Announce fails, that must not start. Record later puts the finished entry in the same file.
 func (t *Trail) Announce(entry *Entry) (err error) {
 	begun := *entry
 	begun.Success, begun.Unfinished = false, true
 	if entry.announced, err = t.save(begun); err != nil {
-		return unwritable(err, "Nothing was changed, and the write was not started")
+		return unwritable(err, "Nothing was changed or sent")
 	}
 	return nil
 }
