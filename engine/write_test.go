@@ -67,7 +67,7 @@ GO
 	w.changes(3, `INSERT INTO People (Name, Team, Pay, Born) VALUES (N'Åsa', 'a', 10.005, '20000131'), (@name, 'b', 20, NULL), ('O''Neil', NULL, 30, '1999-12-31')`,
 		value.TextParameter("name", "Bo"))
 	w.holds("SELECT Id, Name, Pay, Born, Active FROM People WHERE Seen > '2020-01-01' ORDER BY Id", "[[1 Åsa 10.01 2000-01-31 true] [2 Bo 20.00  true] [3 O'Neil 30.00 1999-12-31 true]]")
-	w.changes(2, "UPDATE p SET Pay += t.Bonus, Born = DATEADD(month, 1, Born) FROM People p JOIN Teams t ON t.Code = p.Team")
+	w.changes(2, "UPDATE p SET Pay = Pay + t.Bonus, Born = DATEADD(month, 1, Born) FROM People p JOIN Teams t ON t.Code = p.Team")
 	w.changes(1, "UPDATE People SET Name = Name + '!' WHERE Name = 'BO'")
 	w.changes(0, "DELETE People WHERE Id > 9")
 	w.holds("SELECT Name, Pay, Born FROM People ORDER BY Id", "[[Åsa 11.51 2000-02-29] [Bo! 21.50 ] [O'Neil 30.00 1999-12-31]]")
@@ -107,7 +107,7 @@ func TestWritesOnSQLite(t *testing.T) {
 	w := writable{t, enginetest.SQLite(t, config.ReadWrite, `CREATE TABLE Pairs (a INT, b TEXT, n INT, PRIMARY KEY (a, b)) WITHOUT ROWID;
 		INSERT INTO Pairs VALUES (1, 'x', 1), (1, 'X', 2), (2, 'x', 3); CREATE VIEW Seen AS SELECT * FROM Pairs`, ""), enginetest.Database}
 	everydayWrites(w)
-	w.changes(1, "UPDATE Pairs SET a = n, n = a WHERE n = 3")
+	w.changes(1, "UPDATE Pairs SET a = n, n -= a - 1 WHERE n = 3")
 	w.changes(1, "WITH c AS (SELECT 2 AS n) DELETE Pairs WHERE n IN (SELECT n FROM c) AND a = 1")
 	w.holds("SELECT * FROM Pairs ORDER BY a", "[[1 x 1] [3 x 2]]")
 	for _, sql := range []string{"MERGE Pairs USING Seen ON 1 = 1 WHEN MATCHED THEN DELETE;", "DELETE Seen", "SELECT * INTO Copy FROM Pairs",
