@@ -5,6 +5,7 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"reflect"
 	"slices"
 	"time"
 
@@ -48,7 +49,7 @@ func (e *Engine) Benchmark(ctx context.Context, request PairRequest, runs Runs) 
 	}
 	a, b := p.sides[0], p.sides[1]
 	series := [2]*tuning.Series{{Name: "A", Query: a.approved}, {Name: "B", Query: b.approved}}
-	evidence := tuning.Evidence{Same: request.A == request.B && slices.EqualFunc(a.approved.Parameters(), b.approved.Parameters(), sameParameter)}
+	evidence := tuning.Evidence{Same: request.isOneQuery()}
 	schedule := runs.schedule(tuning.DefaultBenchmarkRuns, e.timeout(a.request), 2, 3)
 	if runs.Timed == 0 && !evidence.Same {
 		schedule.Undecided = func() bool { return tuning.Undecided(series[0].Runs, series[1].Runs) }
@@ -80,8 +81,9 @@ func (e *Engine) Benchmark(ctx context.Context, request PairRequest, runs Runs) 
 	return tuning.Judge(evidence), report, nil
 }
 
-func sameParameter(a, b value.Parameter) bool {
-	return a.Name == b.Name && a.Type == b.Type && a.Value == b.Value
+// isOneQuery looks at the parameters as they were sent. Their resolved values would answer a guess for free.
+func (r PairRequest) isOneQuery() bool {
+	return r.A == r.B && reflect.DeepEqual(r.ParametersA, r.ParametersB)
 }
 
 // preparedPair is two queries that have passed every check, alone and together.

@@ -15,13 +15,13 @@ WITH RECURSIVE s(i) AS (SELECT 0 UNION ALL SELECT i + 1 FROM s WHERE i < 999) IN
 // BenchmarkVerdicts reports how often a verdict is right. Run it on a busy machine, with -benchtime 200x.
 func BenchmarkVerdicts(b *testing.B) {
 	e := enginetest.SQLite(b, config.ReadOnly, digitsScript, "")
-	const once = "SELECT MAX(a.I + b.I) AS m FROM N a, N b WHERE a.I < 12"
+	const once = "SELECT MIN(a.I + b.I) FROM N a, N b WHERE a.I < 12"
 	for _, trial := range []struct {
 		name, baseline string
 		want           tuning.Verdict
 	}{
 		{"itself", once + " -- so that it is not known for the same", tuning.Neutral},
-		{"twice the work", "SELECT MAX(m) FROM (" + once + " UNION ALL " + once + ") x", tuning.Recommended},
+		{"twice the work", once + " * 2", tuning.Recommended},
 	} {
 		b.Run(trial.name, func(b *testing.B) {
 			right, factors := 0.0, 0.0

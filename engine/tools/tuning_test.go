@@ -55,6 +55,9 @@ func TestComparisonsAreMaskedAndSayWhatTheyProve(t *testing.T) {
 	} {
 		wantTuning(t, e, "sql_compare_queries", pairArguments(c.a, c.b, c.more), c.parts...)
 	}
+	unpaidGuess := fmt.Sprintf(`,"parameters_a":{"e":%q},"parameters_b":{"e":"person1@secret.example"}`, pseudonym)
+	wantTuning(t, e, "sql_benchmark_optimization", pairArguments("SELECT 1", "SELECT 1", unpaidGuess), `"verdict"`, "!same query")
+	wantTuning(t, e, "sql_benchmark_optimization", pairArguments("SELECT @i", "SELECT @i", `,"parameters":{"i":1}`), "same query")
 }
 
 func TestARefusedPairSpendsNoGuess(t *testing.T) {

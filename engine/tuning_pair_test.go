@@ -1,0 +1,34 @@
+package engine
+
+import (
+	"testing"
+
+	"sqltoai/engine/bind/bindtest"
+	"sqltoai/engine/catalog"
+	"sqltoai/engine/config"
+	"sqltoai/engine/fault"
+	"sqltoai/engine/privacy/rules"
+)
+
+func TestAQueryInClearIsCheckedWhenItMeetsAMaskedOne(t *testing.T) {
+	cfg := config.Default(t.TempDir())
+	cfg.Databases = []config.Database{{Name: "Masked", Level: config.Anonymized}, {Name: "Open", Level: config.ReadOnly}}
+	e, _ := Open(cfg)
+	for _, listed := range cfg.Databases {
+		source := schemaOnly{objects: []*catalog.Object{bindtest.Table("T", "Name nvarchar(40)")}}
+		e.databases[listed.Name] = &database{Database: listed, backend: source, cache: catalog.NewCache(source, cfg.CacheTTL)}
+	}
+	const masked, stored, computed = "SELECT Name FROM Masked.dbo.T", "SELECT Name FROM T", "SELECT LEFT(Name, 3) FROM T"
+	for _, order := range [][2]string{{masked, stored}, {stored, masked}} {
+		p, err := e.preparePair(t.Context(), PairRequest{Database: "Open", A: order[0], B: order[1]})
+		if err != nil || p.outputs[0].Treatment != rules.Masked || !p.sides[0].approved.Sensitive() || !p.sides[1].approved.Sensitive() {
+			t.Errorf("%q: %+v, %v", order, p, err)
+		}
+	}
+	if _, err := e.preparePair(t.Context(), PairRequest{Database: "Open", A: computed, B: masked}); !fault.Is(err, fault.WouldReveal) {
+		t.Errorf("computed text met masked text: %v", err)
+	}
+	if p, err := e.preparePair(t.Context(), PairRequest{Database: "Open", A: computed, B: stored}); err != nil || p.sides[0].approved.Sensitive() {
+		t.Errorf("two queries in clear: %+v, %v", p, err)
+	}
+}
