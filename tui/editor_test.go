@@ -32,8 +32,8 @@ func TestCompletionKnowsAliases(t *testing.T) {
 }
 
 func TestAnErrorIsMarkedWhereItIs(t *testing.T) {
-	d := shop(t, config.ReadOnly).run("SELECT 1;\n\nSELECT N'山田' AS a,\n  N'é', Nmae FROM People")
-	d.see("at line 4, column 9", "4:9").seeRow("4✗", "Nmae")
+	d := shop(t, config.ReadOnly).run("SELECT 1;\n\nSELECT N'山田' AS a,\n  N'é', Nope FROM People")
+	d.see("at line 4, column 9", "4:9").seeRow("4✗", "Nope")
 	d.press("delete", "delete", "delete", "delete").typeIn("Name").miss("4✗").press("f5").see("Quintessa")
 }
 
@@ -51,7 +51,7 @@ func TestHistoryLastsAndHoldsNoRealValue(t *testing.T) {
 	d.run("SELECT Id FROM People WHERE Name = @n").typeIn("Zebulon\n").write("SELECT 'unfinished'")
 	must(t, d.root.close())
 
-	d = drive(t, e).press("2", "ctrl+r").seeRow("draft", "unfinished").typeIn("4000").miss("unfinished").press("enter", "f5").see("4001")
+	drive(t, e).press("2", "ctrl+r").seeRow("draft", "unfinished").typeIn("4000").miss("unfinished").press("enter", "f5").see("4001")
 	must(t, filepath.WalkDir(e.Config().StateDir, func(path string, entry fs.DirEntry, err error) error {
 		if err == nil && !entry.IsDir() && (strings.Contains(readFile(t, path), "Quintessa") || strings.Contains(readFile(t, path), "Zebulon")) {
 			t.Errorf("%s holds a real value", path)

@@ -23,7 +23,7 @@ import (
 var styleSequence = regexp.MustCompile("\x1b\\[[0-9;]*m")
 
 // fits wants a frame of exactly this size, with no escape sequence but our own styles.
-func (d *driver) fits(width, height int) *driver {
+func (d *driver) fits(width, height int) {
 	d.t.Helper()
 	lines := strings.Split(styleSequence.ReplaceAllString(d.view, ""), "\n")
 	for _, line := range lines {
@@ -31,7 +31,6 @@ func (d *driver) fits(width, height int) *driver {
 			d.t.Fatalf("at %dx%d, %q is one of %d lines:\n%s", width, height, line, len(lines), d.screen())
 		}
 	}
-	return d
 }
 
 // tour visits every pane and kind of dialog.

@@ -154,11 +154,16 @@ func (s *Summary) Sections() []Section {
 	}}
 	if s.Messages > 0 {
 		totals.Note = "From " + s.First.Format(time.DateTime) + " to " + s.Last.Format(time.DateTime) + " UTC."
+	} else if len(s.Damaged) > 0 {
+		totals.Note = "No message could be read."
 	}
 	inClear := Section{Title: "Columns seen in clear", Exposure: InClear, Rows: tallies(s.Clear, true)}
-	if s.Unknown > 0 {
+	switch {
+	case s.Unknown > 0:
 		inClear.Note = fmt.Sprintf("This list is not complete. Calls whose records do not name their columns, as SqlToAi's never do: %d.", s.Unknown)
-	} else if len(s.Clear)+len(s.Unmasked)+len(s.Damaged) == 0 {
+	case len(s.Damaged) > 0:
+		inClear.Note = "This list may not be complete, since some files are damaged."
+	case len(s.Clear)+len(s.Unmasked) == 0:
 		inClear.Note = "None."
 	}
 	damaged := Section{Title: "Damaged files", Note: "What these records held is not in this report."}

@@ -108,7 +108,7 @@ func (p *Pane) askPeriod() {
 // scope words the filter.
 func (p *Pane) scope() string {
 	f := p.filter
-	parts := []string{f.Period.String(), f.Name, f.Database}
+	parts := []string{f.String(), f.Name, f.Database}
 	if f.Failures {
 		parts = append(parts, "failures")
 	}
