@@ -22,6 +22,7 @@ func TestTheCountIsHonestAndAllRowsCanBeHad(t *testing.T) {
 	if lines := strings.Count(readFile(t, path), "\n"); lines != 5000 {
 		t.Errorf("exported %d rows", lines)
 	}
+	d.press("1", "G", "p").see("dbo.Numbers", "first 1,000 rows, more exist").press("a").see("5,000 rows")
 	d.run("SELECT * FROM Numbers WHERE N < 0").see("0 rows", "No rows.", "Word")
 }
 

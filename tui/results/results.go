@@ -23,7 +23,7 @@ type Pane struct {
 	running, writing ui.Job
 	nextResult       func() // of a write that returned several
 	name             string // of what is previewed
-	request          func(context.Context) (engine.Request, error)
+	request          query
 	took             time.Duration
 	grid             *grid    // nil without rows
 	message          ui.Pager // in place of a grid
@@ -34,22 +34,25 @@ type Pane struct {
 	searching ui.Job
 }
 
+// query returns the request for so many rows, or for all with 0.
+type query func(ctx context.Context, limit int) (engine.Request, error)
+
 // New returns an empty pane.
 func New(shell *ui.Shell, e *engine.Engine) *Pane { return &Pane{shell: shell, engine: e} }
 
 // Run runs a read, and shows its first rows. locate gets its error, and returns the one to show.
 func (p *Pane) Run(request engine.Request, locate func(error) error) {
-	p.fetch("", func(context.Context) (engine.Request, error) { return request, nil }, false, locate)
+	p.fetch("", func(context.Context, int) (engine.Request, error) { return request, nil }, false, locate)
 }
 
 // Preview shows the first rows of a table or view.
 func (p *Pane) Preview(database string, object *catalog.Object) {
-	p.fetch(object.FullName(), func(ctx context.Context) (engine.Request, error) {
-		return p.engine.PreviewRequest(ctx, engine.Preview{Database: database, Object: object.FullName()})
+	p.fetch(object.FullName(), func(ctx context.Context, limit int) (engine.Request, error) {
+		return p.engine.PreviewRequest(ctx, engine.Preview{Database: database, Object: object.FullName(), Limit: limit})
 	}, false, nil)
 }
 
-func (p *Pane) fetch(name string, request func(context.Context) (engine.Request, error), all bool, locate func(error) error) {
+func (p *Pane) fetch(name string, request query, all bool, locate func(error) error) {
 	cfg, began := p.engine.Config(), time.Now()
 	delivery, label := engine.Delivery{RowLimit: cfg.Query.MaxRowLimit}, "Running"
 	if all {
@@ -58,7 +61,7 @@ func (p *Pane) fetch(name string, request func(context.Context) (engine.Request,
 		delivery.InlineBytes = memoryBytes
 	}
 	ui.Start(p.shell, &p.running, label, func(ctx context.Context) (*engine.Rows, error) {
-		r, err := request(ctx)
+		r, err := request(ctx, delivery.RowLimit)
 		if err != nil {
 			return nil, err
 		}
@@ -174,6 +177,9 @@ func (p *Pane) Title() (string, ui.Line) {
 	count := ui.Plain.Of(ui.Counted(p.grid.count, "row"))
 	if p.grid.truncated() {
 		count = ui.Warn.Of("first " + count.Text + ", more exist")
+	}
+	if database := p.grid.rows.Database; database != "" && len(p.engine.Databases()) > 1 {
+		name += " in " + database
 	}
 	return name, ui.Line{count, ui.Dim.Of(" · " + ui.Duration(p.took))}
 }

@@ -1,6 +1,9 @@
 package ui
 
-import "slices"
+import (
+	"slices"
+	"time"
+)
 
 // dialogWidth is the width of a dialog that holds prose or fields.
 const dialogWidth = 72
@@ -42,12 +45,15 @@ func (s *Shell) ViewLines(title, copied string, layout func(width int) []Line, k
 	s.Open(v)
 }
 
-// Confirm asks a question. Only the key y says yes, so that a habit of pressing Enter does no harm.
+// Confirm asks a question. Only the key y says yes, and only once the question has been on the screen for a
+// moment, so that neither a habit of pressing Enter nor text that was typed ahead or pasted can answer it.
 func (s *Shell) Confirm(title, action string, yes func(), spans ...Span) {
+	const moment = 250 * time.Millisecond
 	v := &viewer{title: title, keys: []Binding{
-		Bind("y", action, "", func() { s.Close(); yes() }),
+		Bind("y", action, "", func() { s.Close(); yes() }).If(false),
 		Bind("n esc", "cancel", "", s.Close),
 	}}
+	s.After(moment, func() { v.keys[0].Off = false })
 	v.pager.ShowText(spans...)
 	s.Open(v)
 }
