@@ -3,6 +3,8 @@ package eval
 import (
 	"bytes"
 	"cmp"
+	"encoding/binary"
+	"math/bits"
 	"strings"
 	"unicode"
 	"unicode/utf8"
@@ -56,10 +58,10 @@ func CompareInstants(a, b []byte) int {
 func (c Collation) Compare(a, b []byte) int {
 	a, b = trimSpaces(a), trimSpaces(b)
 	accents, cases := 0, 0
-	for len(a) > 0 && len(b) > 0 {
-		if a[0] == b[0] && a[0] < utf8.RuneSelf {
-			a, b = a[1:], b[1:]
-			continue
+	for {
+		same := commonASCII(a, b)
+		if a, b = a[same:], b[same:]; len(a) == 0 || len(b) == 0 {
+			break
 		}
 		x, xSize := decode(a)
 		y, ySize := decode(b)
@@ -78,6 +80,22 @@ func (c Collation) Compare(a, b []byte) int {
 		}
 	}
 	return cmp.Or(cmp.Compare(len(a), len(b)), accents, cases)
+}
+
+// commonASCII returns how many ASCII characters both texts start with. Sorting spends most of its time here.
+func commonASCII(a, b []byte) (same int) {
+	const word, highBits = 8, 0x8080808080808080
+	length := min(len(a), len(b))
+	for ; same+word <= length; same += word {
+		x := binary.LittleEndian.Uint64(a[same:])
+		if stop := x ^ binary.LittleEndian.Uint64(b[same:]) | x&highBits; stop != 0 {
+			return same + bits.TrailingZeros64(stop)/8
+		}
+	}
+	for same < length && a[same] == b[same] && a[same] < utf8.RuneSelf {
+		same++
+	}
+	return same
 }
 
 func trimSpaces(text []byte) []byte {
@@ -131,7 +149,9 @@ func bare(r rune) rune {
 
 func weight(r rune) rune {
 	const class = 1 << 24
-	r = fold(bare(fold(r)))
+	if r = fold(r); r >= utf8.RuneSelf {
+		r = fold(bare(r))
+	}
 	switch {
 	case r >= 'A' && r <= 'Z' || r >= utf8.RuneSelf && unicode.IsLetter(r):
 		return 2*class + r
