@@ -79,6 +79,9 @@ GO
 	w.fails("UPDATE People SET Born = 'soon'", fault.SQL, "Nothing was committed")
 	w.fails("DROP TABLE Teams", fault.SQL, "Nothing was committed")
 	failed := w.fails("DELETE People; SELECT 1 a; PRINT 'p'; SELECT 2 b WHERE 1=0; SELECT 1/0", fault.SQL, "zero")
+	if failed == nil || len(failed.Results) < 2 {
+		w.Fatalf("before the error: %+v", failed)
+	}
 	if got := fmt.Sprintln(failed.Results[0].Rows, failed.Results[1].Columns[0].Name, failed.Results[1].Rows, failed.Messages); got != "[[1]] b [] [p]\n" {
 		w.Errorf("before the error: %s", got)
 	}

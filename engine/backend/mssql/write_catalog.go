@@ -14,7 +14,8 @@ import (
 )
 
 // behindSQL finds the objects that {names} may mean, and all that runs with them. The server compares the names, so
-// no spelling hides one. Every row has the name's number, a schema, an object, a kind and a text.
+// no spelling hides one. Every row has the name's number, a schema, an object, a kind and a text. An expression without a dot
+// can call no user's function.
 const behindSQL = `DECLARE @found TABLE (n int, id int, home nvarchar(128), title nvarchar(128), kind char(2));
 	INSERT INTO @found SELECT w.n, o.object_id, SCHEMA_NAME(o.schema_id), o.name, o.type
 	FROM (VALUES {names}) w (n, home, title) JOIN sys.all_objects o ON o.name = w.title
@@ -33,9 +34,12 @@ const behindSQL = `DECLARE @found TABLE (n int, id int, home nvarchar(128), titl
 	LEFT JOIN sys.sql_modules m ON m.object_id = g.object_id;
 	SELECT -1, N'', g.name, 'code', m.definition FROM sys.triggers g
 	LEFT JOIN sys.sql_modules m ON m.object_id = g.object_id WHERE g.parent_class = 0 AND g.is_disabled = 0;
-	SELECT n, home, title, 'code', c.definition FROM @found JOIN sys.computed_columns c ON c.object_id = id;
-	SELECT n, home, title, 'code', e.definition FROM @found JOIN sys.default_constraints e ON e.parent_object_id = id;
-	SELECT n, home, title, 'code', k.definition FROM @found JOIN sys.check_constraints k ON k.parent_object_id = id;
+	SELECT n, home, title, 'code', c.definition FROM @found JOIN sys.computed_columns c ON c.object_id = id
+	WHERE ISNULL(c.definition, N'.') LIKE N'%.%';
+	SELECT n, home, title, 'code', e.definition FROM @found JOIN sys.default_constraints e ON e.parent_object_id = id
+	WHERE ISNULL(e.definition, N'.') LIKE N'%.%';
+	SELECT n, home, title, 'code', k.definition FROM @found JOIN sys.check_constraints k ON k.parent_object_id = id
+	WHERE ISNULL(k.definition, N'.') LIKE N'%.%';
 	SELECT n, home, title, 'code', QUOTENAME(OBJECT_SCHEMA_NAME(f.parent_object_id)) + N'.' + QUOTENAME(OBJECT_NAME(f.parent_object_id))
 	FROM @found JOIN sys.foreign_keys f ON f.referenced_object_id = id WHERE f.delete_referential_action <> 0 OR f.update_referential_action <> 0;
 	IF OBJECT_ID(N'sys.security_predicates') IS NOT NULL
