@@ -31,15 +31,15 @@ const (
 func (b *Backend) Write(ctx context.Context, approved *write.Approved, outcome *write.Outcome) error {
 	select {
 	case b.pool.slots <- struct{}{}:
+		defer func() { <-b.pool.slots }()
 	case <-ctx.Done():
 		return write.RolledBack(ctx.Err())
 	}
 	c, err := b.pool.connect(ctx)
 	if err != nil {
-		<-b.pool.slots
 		return write.RolledBack(err)
 	}
-	defer b.pool.release(c, false)
+	defer b.pool.forget(c)
 	defer c.close()
 	w := &writer{conn: c, witness: "#w" + strings.ToLower(rand.Text()), outcome: outcome}
 	if err = w.control(ctx, beginWrite, nil); err != nil {

@@ -66,6 +66,14 @@ func TestAWriteHasASessionOfItsOwn(t *testing.T) {
 	}
 }
 
+func TestWritesGiveTheirPlaceInThePoolBack(t *testing.T) {
+	b, _ := writing(t, tdstest.On("DELETE U", tdstest.Drop()))
+	for _, text := range []string{"DELETE T", "DELETE U"} {
+		_, _ = sendWrite(t.Context(), b, text)
+		wantPrinted(t, len(b.pool.slots), "0")
+	}
+}
+
 func TestAFailedWriteSaysWhatLasts(t *testing.T) {
 	for name, c := range map[string]struct {
 		handlers []tdstest.Handler
