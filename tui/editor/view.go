@@ -100,6 +100,9 @@ func (p *Pane) Draw(c ui.Canvas, focused bool) {
 		if p.flaw != nil && line.Start <= p.flaw.Start && p.flaw.Start <= line.End {
 			c.Put(gutter-2, y, "✗", ui.Bad)
 		}
+		if p.left > 0 && line.Start < line.End {
+			c.Put(gutter-1, y, "…", ui.Dim)
+		}
 		p.drawLine(body.Row(y), line, focused)
 	}
 	if text == "" {
