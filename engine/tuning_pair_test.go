@@ -1,6 +1,7 @@
 package engine
 
 import (
+	"log/slog"
 	"testing"
 
 	"sqltoai/engine/bind/bindtest"
@@ -11,6 +12,7 @@ import (
 )
 
 func TestAQueryInClearIsCheckedWhenItMeetsAMaskedOne(t *testing.T) {
+	slog.SetDefault(slog.New(slog.DiscardHandler))
 	cfg := config.Default(t.TempDir())
 	cfg.Databases = []config.Database{{Name: "Masked", Level: config.Anonymized}, {Name: "Open", Level: config.ReadOnly}}
 	e, _ := Open(cfg)

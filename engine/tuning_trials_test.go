@@ -1,6 +1,7 @@
 package engine_test
 
 import (
+	"strings"
 	"testing"
 
 	"sqltoai/engine"
@@ -21,7 +22,7 @@ func BenchmarkVerdicts(b *testing.B) {
 		want           tuning.Verdict
 	}{
 		{"itself", once + " -- so that it is not known for the same", tuning.Neutral},
-		{"twice the work", once + " * 2", tuning.Recommended},
+		{"twice the work", strings.Replace(once, "12", "24", 1), tuning.Recommended},
 	} {
 		b.Run(trial.name, func(b *testing.B) {
 			right, factors := 0.0, 0.0
@@ -30,12 +31,12 @@ func BenchmarkVerdicts(b *testing.B) {
 				if err != nil {
 					b.Fatal(err)
 				}
-				if factors += *got.A.Metrics.MinElapsed / *got.B.Metrics.MinElapsed; got.Verdict == trial.want {
+				if factors += float64(got.A.Counters.Steps) / float64(got.B.Counters.Steps); got.Verdict == trial.want {
 					right++
 				}
 			}
 			b.ReportMetric(100*right/float64(b.N), "%right")
-			b.ReportMetric(factors/float64(b.N), "gain")
+			b.ReportMetric(factors/float64(b.N), "x-work")
 		})
 	}
 }

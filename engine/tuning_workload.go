@@ -42,7 +42,7 @@ func (e *Engine) SuggestIndexes(ctx context.Context, database string, request In
 	}
 	advice, err := db.backend.MissingIndexes(ctx)
 	all := slices.DeleteFunc(advice.Suggestions, func(s tuning.Suggestion) bool {
-		return s.Score < request.MinScore || only != nil && !(strings.EqualFold(s.Schema, only.Schema) && strings.EqualFold(s.Table, only.Name))
+		return s.Score < request.MinScore || only != nil && (!strings.EqualFold(s.Schema, only.Schema) || !strings.EqualFold(s.Table, only.Name))
 	})
 	slices.SortStableFunc(all, func(a, b tuning.Suggestion) int { return cmp.Compare(b.Score, a.Score) })
 	advice.Suggestions = all[:min(len(all), listed(request.Top))]

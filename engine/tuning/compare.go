@@ -63,8 +63,9 @@ func Comparable(a, b []value.Column) bool {
 	}
 	for i := range a {
 		x, y := a[i].Type, b[i].Type
-		family := x.Family()
-		if x.Base != y.Base && !(IsExactNumber(x) && IsExactNumber(y)) && (family != y.Family() || family != value.TextFamily && family != value.BinaryFamily) {
+		alike := x.Family() == y.Family() && (x.IsText() || x.Family() == value.BinaryFamily)
+		numbers := IsExactNumber(x) && IsExactNumber(y)
+		if x.Base != y.Base && !alike && !numbers {
 			return false
 		}
 	}

@@ -81,6 +81,7 @@ func (c *conn) registerCompared() error {
 		return nil
 	}
 	c.functions[comparedRows] = true
+	//nolint:staticcheck // the method that replaces it needs Go 1.27
 	return sqlite3.CreateModule(c.Conn, comparedRows, nil, func(db *sqlite3.Conn, _, _, _ string, _ ...string) (comparedTable, error) {
 		return comparedTable{c}, errors.Join(db.DeclareVTab("CREATE TABLE x(key)"), db.VTabConfig(sqlite3.VTAB_DIRECTONLY))
 	})
