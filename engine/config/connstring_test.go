@@ -119,12 +119,20 @@ func TestPasswordNeverPrints(t *testing.T) {
 }
 
 func FuzzConnectionString(f *testing.F) {
-	for _, seed := range []string{`Server=h\i,1;UID=u;PWD="a""b"`, `sqlserver://u:p%3B@[::1]:1/i?a=b&c`, `${A}%B%$${`} {
+	for _, seed := range []string{`Server=h\i,1;UID=u;PWD="a""b"`, `sqlserver://u:p%3B@[::1]:1/i?a=b&c`, `${A}%B%$${`,
+		`Server=tcp:h,1;Integrated Security=SSPI;Encrypt=Strict;Connect Timeout=5;Max Pool Size=2;ApplicationIntent=ReadOnly`,
+		`Data Source=h;Initial Catalog='d';Authentication=Active Directory Default;TrustServerCertificate=yes`} {
 		f.Add(seed)
 	}
 	f.Fuzz(func(t *testing.T, text string) {
 		if c, err := ParseConnectionString(text); err == nil && (c.Host == "" || c.Login == "" || c.Port > 65535) {
 			t.Errorf("%q gave %+v", text, c)
+		}
+		const secret = "hunter2"
+		for _, whole := range []string{"PWD=" + secret + ";" + text, text + ";Password=" + secret, "sqlserver://u:" + secret + "@" + text} {
+			if c, err := ParseConnectionString(whole); strings.Contains(fmt.Sprintf("%+v %v", c, err), secret) && !strings.Contains(text, secret) {
+				t.Errorf("%q shows its password: %+v, %v", whole, c, err)
+			}
 		}
 	})
 }
