@@ -62,7 +62,7 @@ type writer struct {
 
 	results   int
 	afterRows bool  // the next row count is that of a statement that returned rows
-	returned  int64 // the sum of such counts
+	returned  int64 // the rows in all results
 }
 
 func (w *writer) control(ctx context.Context, sql string, sink value.Sink) error {
@@ -104,14 +104,16 @@ func (w *writer) Begin(columns []value.Column) error {
 	return w.outcome.Begin(columns)
 }
 
-func (w *writer) Row(row []value.Value) error { return w.outcome.Row(row) }
+func (w *writer) Row(row []value.Value) error {
+	w.returned++
+	return w.outcome.Row(row)
+}
 
 func (w *writer) count(rows int64) {
-	if w.afterRows {
-		w.returned, w.afterRows = w.returned+rows, false
-	} else {
+	if !w.afterRows {
 		w.outcome.Count(rows)
 	}
+	w.afterRows = false
 }
 
 // probe runs a text that ends in probeWrite.
