@@ -40,7 +40,7 @@ type inspected struct {
 	db       *database
 	reach    *reach
 	resolved *privacy.Resolved
-	bound    *bind.Bound      // nil when nothing needed the names
+	bound    *bind.Bound      // nil for a query in clear that only SQL Server understands
 	checked  *privacy.Checked // nil when nothing that it reaches is anonymized
 	rules    *rules.Set       // that it was checked by
 }
@@ -72,7 +72,7 @@ func (e *Engine) timeout(request Request) time.Duration {
 	return min(cmp.Or(request.Timeout, e.cfg.Query.Timeout), max(e.cfg.Query.MaxTimeout, e.cfg.Query.Timeout))
 }
 
-// inspect makes the checks. With needNames it binds even a query that SQL Server could take as it is.
+// inspect makes the checks. With needNames it fails for a query that cannot be bound, even if SQL Server could take it.
 func (e *Engine) inspect(ctx context.Context, request Request, least config.Level, needNames bool) (*inspected, error) {
 	if _, err := e.Allowed(request.Database, least); err != nil {
 		return nil, err
@@ -96,8 +96,9 @@ func (e *Engine) inspect(ctx context.Context, request Request, least config.Leve
 		err = q.checkPrivacy(ctx)
 	case needNames || q.reach.unfound || db.File != "":
 		err = q.bind()
-	case slices.ContainsFunc(request.Parameters, hasGuessedType):
-		// The server is the judge of a query in clear. If we cannot bind it, its parameters keep their types.
+	default:
+		// The server is the judge of a query in clear. If we cannot bind it, its parameters keep their guessed
+		// types and the trail lacks its source columns.
 		if err := q.bind(); err != nil && ctx.Err() != nil {
 			return nil, err
 		}

@@ -51,6 +51,14 @@ func TestReportNamesSourceColumns(t *testing.T) {
 	}
 }
 
+func TestReportNamesSourceColumnsInClear(t *testing.T) {
+	e := enginetest.SQLite(t, config.ReadOnly, people, "")
+	_, report, err := enginetest.Run(t, e, engine.Request{SQL: "SELECT LEFT(Name, 1) + Note FROM Person WHERE Id = 1"})
+	if err != nil || !slices.Equal(report.ClearColumns, []string{"Person.Name", "Person.Note"}) || len(report.MaskedColumns)+len(report.Notices) > 0 {
+		t.Errorf("got %+v, %v", report, err)
+	}
+}
+
 func TestPseudonymFindsItsRow(t *testing.T) {
 	e := enginetest.SQLite(t, config.Anonymized, people, "[anonymizer]\nguesses_per_hour = 0\n")
 	shown, _, err := enginetest.Run(t, e, engine.Request{SQL: "SELECT Name FROM Person WHERE Id = 2"})

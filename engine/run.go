@@ -28,7 +28,6 @@ type Report struct {
 	// ServerWide is set when it reads something that may show any database of the server.
 	ServerWide bool
 	// ClearColumns and MaskedColumns are the source columns of what was returned, as Table.Column.
-	// They are known only where the privacy check applied.
 	ClearColumns, MaskedColumns []string
 	Notices                     []string
 }
@@ -64,7 +63,10 @@ func (p *Prepared) run(ctx context.Context, sink value.Sink, ahead int) (Report,
 	ctx, cancel := context.WithTimeout(ctx, p.engine.timeout(p.request))
 	defer cancel()
 	if p.checked == nil {
-		return p.report(nil), p.query(ctx, sink, ahead)
+		if err := p.query(ctx, sink, ahead); err != nil || p.bound == nil {
+			return p.report(nil), err
+		}
+		return p.report(privacy.Trace(p.resolved, p.bound, p.db.Name)), nil
 	}
 	masker, _, err := p.engine.masker()
 	if err != nil {

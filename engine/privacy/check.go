@@ -49,13 +49,7 @@ func Check(resolved *Resolved, bound *bind.Bound, policy Policy) (*Checked, erro
 	c := newChecker(bound, policy)
 	var classes []class
 	err := c.try(func() {
-		for i, variable := range bound.Parameters {
-			c.variables[variable] = c.parameter(resolved, i)
-		}
-		for _, assignment := range bound.Script.Prelude {
-			c.assign(assignment)
-		}
-		classes = c.query(bound.Script.Query)
+		classes = c.script(resolved)
 		c.checkHints(bound.Script.Query)
 	})
 	if err != nil {
@@ -65,6 +59,33 @@ func Check(resolved *Resolved, bound *bind.Bound, policy Policy) (*Checked, erro
 		Outputs: outputs(bound.Output(bound.Script.Query), classes), Guesses: c.guesses,
 		resolved: resolved, bound: bound, policy: policy, classes: classes,
 	}, nil
+}
+
+// Trace returns the columns of a query that reaches nothing anonymized, with their sources; nil if it is too complex.
+func Trace(resolved *Resolved, bound *bind.Bound, database string) []Output {
+	c := newChecker(bound, Policy{Database: database, Rules: rules.New(nil, nil), Anonymized: func(string) bool { return false }})
+	c.trusted = true
+	var classes []class
+	if c.try(func() { classes = c.script(resolved) }) != nil {
+		return nil
+	}
+	traced := InClear(bound.Output(bound.Script.Query))
+	for i := range traced {
+		for _, origin := range classes[i].origins {
+			traced[i].Origins = append(traced[i].Origins, &Origin{Name: origin.Name, Table: origin.Table, Column: origin.Column})
+		}
+	}
+	return traced
+}
+
+func (c *checker) script(resolved *Resolved) []class {
+	for i, variable := range c.bound.Parameters {
+		c.variables[variable] = c.parameter(resolved, i)
+	}
+	for _, assignment := range c.bound.Script.Prelude {
+		c.assign(assignment)
+	}
+	return c.query(c.bound.Script.Query)
 }
 
 // Approve pays for the query's guesses and lets it run.

@@ -19,7 +19,7 @@ type Summary struct {
 	Messages, ToolCalls, Failures, Refusals int
 	// Each of these counts calls by a name.
 	Tools, Clients, Users, Databases, Reasons, Clear, Masked map[string]int
-	// Unmasked counts the successful calls of each database that masks nothing. Their columns are not recorded.
+	// Unmasked counts the successful calls of each database that masks nothing.
 	Unmasked map[string]int
 	// Unknown counts the successful tool calls that name a database but no level, as those of SqlToAi do.
 	Unknown int
@@ -173,7 +173,7 @@ func (s *Summary) Sections() []Section {
 	return slices.DeleteFunc([]Section{
 		totals,
 		{Title: "Databases without masking", Exposure: InClear, Rows: tallies(s.Unmasked, true),
-			Note: "All that these calls returned was in clear. Their replies are in the trail, but their columns are not listed here."},
+			Note: "All that these calls returned was in clear. Their replies are in the trail; the columns of writes are not listed here."},
 		inClear,
 		{Title: "Columns seen masked", Exposure: AsPseudonyms, Rows: tallies(s.Masked, true)},
 		{Title: "Refusals", Rows: tallies(s.Reasons, false)},
