@@ -39,10 +39,16 @@ type bridge struct {
 	conn *conn
 }
 
+// longText is the size, in bytes, from which comparing a text is much cheaper than copying it.
+const longText = 256
+
 // load reports whether an aggregate counts this row.
 func (b *bridge) load(args []sqlite3.Value) bool {
 	for i, arg := range args {
-		b.Args[i] = argument(arg)
+		// A long constant, such as a vector, is copied once and not for each row.
+		if last := &b.Args[i]; len(last.S) < longText || last.Kind != eval.TextKind || arg.Type() != sqlite3.TEXT || last.S != string(arg.RawText()) {
+			*last = argument(arg)
+		}
 	}
 	return b.TakesNull || len(args) > 0 && !b.Args[0].IsNull()
 }
