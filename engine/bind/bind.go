@@ -109,19 +109,8 @@ func newBinder(script *tsql.Script, database string, resolver Resolver) *binder 
 	}
 }
 
-// stop carries an error up the recursion to try.
-type stop struct{ err error }
-
 func (b *binder) try(bind func()) (err error) {
-	defer func() {
-		switch r := recover().(type) {
-		case nil:
-		case stop:
-			err = r.err
-		default:
-			panic(r)
-		}
-	}()
+	defer fault.Catch(&err)
 	bind()
 	return nil
 }
@@ -133,12 +122,12 @@ func (b *binder) errorAt(node tsql.Node, code fault.Code, format string, args ..
 }
 
 func (b *binder) fail(node tsql.Node, format string, args ...any) {
-	panic(stop{b.errorAt(node, fault.SQL, format, args...)})
+	panic(fault.Abort{Err: b.errorAt(node, fault.SQL, format, args...)})
 }
 
 func (b *binder) spend(node tsql.Node, work int) {
 	if b.work += work; b.work > maxWork {
-		panic(stop{b.errorAt(node, fault.OverLimit, "The query has too many columns and sources to check. Split it up.")})
+		panic(fault.Abort{Err: b.errorAt(node, fault.OverLimit, "The query has too many columns and sources to check. Split it up.")})
 	}
 }
 
@@ -198,7 +187,7 @@ func (b *binder) object(name tsql.Name) (string, *catalog.Object) {
 		err = &located
 	}
 	if err != nil {
-		panic(stop{err})
+		panic(fault.Abort{Err: err})
 	}
 	return database, object
 }
@@ -226,7 +215,7 @@ func (b *binder) definition(database string, object *catalog.Object) *Definition
 	})
 	b.unit = outer
 	if fault.Is(err, fault.OverLimit) || err != nil && isPassing(err) {
-		panic(stop{err})
+		panic(fault.Abort{Err: err})
 	}
 	if err != nil || !givesColumns(parsed, b.outputs[parsed.Query], object.Columns) {
 		return nil

@@ -110,7 +110,7 @@ func (b *binder) condition(e tsql.Expr, in *scope) {
 	case *tsql.Exists:
 		b.query(e.Query, in)
 	default:
-		panic(stop{b.errorAt(e, fault.Unsupported, "This kind of expression is not supported here.")})
+		panic(fault.Abort{Err: b.errorAt(e, fault.Unsupported, "This kind of expression is not supported here.")})
 	}
 }
 
@@ -128,7 +128,7 @@ func (b *binder) meets(e tsql.Expr, other value.Type) {
 
 func (b *binder) columnRef(e *tsql.ColumnRef, in *scope) value.Type {
 	if name := e.Parts[len(e.Parts)-1]; isPseudoColumn(name) && strings.HasSuffix(b.text[:e.End], name) {
-		panic(stop{b.errorAt(e, fault.Unsupported, "Which column %s stands for is not known here. Name the column itself.", name)})
+		panic(fault.Abort{Err: b.errorAt(e, fault.Unsupported, "Which column %s stands for is not known here. Name the column itself.", name)})
 	}
 	ref := b.column(e, e.Parts, in)
 	if ref.Source == nil || ref.Member && !hasMembers(ref.Column().Type) {

@@ -48,7 +48,7 @@ func (b *binder) joinedFrom(node tsql.Source, in *scope, lateral int) {
 		source = b.unpivot(node, in.from(start))
 		in.sources = in.sources[:start:start]
 	default:
-		panic(stop{b.errorAt(node, fault.Unsupported, "This kind of source is not supported here.")})
+		panic(fault.Abort{Err: b.errorAt(node, fault.Unsupported, "This kind of source is not supported here.")})
 	}
 	b.register(node, source)
 	b.spend(node, len(in.sources))
@@ -131,7 +131,7 @@ func (b *binder) cteNamed(name tsql.Name) *cte {
 		if err == nil {
 			search.later = object.Name
 		} else if !fault.Is(err, fault.NotFound) {
-			panic(stop{err})
+			panic(fault.Abort{Err: err})
 		}
 	}
 	b.settle(name, &search)
@@ -183,7 +183,7 @@ func (b *binder) tableFunction(node *tsql.TableFunction, in *scope) *Source {
 // Its first column is that table's key.
 func (b *binder) overTable(node *tsql.TableFunction, in *scope) []catalog.Column {
 	if name := node.Name.Object; name != "CONTAINSTABLE" && name != "FREETEXTTABLE" {
-		panic(stop{b.errorAt(node, fault.Unsupported, "%s cannot be checked for masking or run on SQLite. Query the table itself.", name)})
+		panic(fault.Abort{Err: b.errorAt(node, fault.Unsupported, "%s cannot be checked for masking or run on SQLite. Query the table itself.", name)})
 	}
 	table := b.table(node.Table, in)
 	b.register(node.Table, table)

@@ -6,6 +6,7 @@ import (
 	"strings"
 
 	"sqltoai/engine/catalog"
+	"sqltoai/engine/fault"
 	"sqltoai/engine/privacy/rules"
 	"sqltoai/engine/tsql"
 	"sqltoai/engine/value"
@@ -152,7 +153,7 @@ func character(function string, t value.Type, arg class) (class, bool) {
 func (c *checker) method(node tsql.Node, t value.Type, target class, args []class) class {
 	if len(args) > 0 && slices.ContainsFunc(args[0].texts, mayReadSQL) {
 		if !c.trusted {
-			panic(stop{c.errorAt(node, "%s may read masked columns through sql:column or sql:variable. Compare its result in T-SQL instead.", c.quote(node))})
+			panic(fault.Abort{Err: c.errorAt(node, "%s may read masked columns through sql:column or sql:variable. Compare its result in T-SQL instead.", c.quote(node))})
 		}
 		args = append(args, c.ofOrigin(&Origin{Name: "sql:column()", Treatment: rules.Masked}, t))
 	}

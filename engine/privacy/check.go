@@ -166,26 +166,15 @@ func newChecker(bound *bind.Bound, policy Policy) *checker {
 	}
 }
 
-// stop carries an error up the recursion to try.
-type stop struct{ err error }
-
 func (c *checker) try(check func()) (err error) {
-	defer func() {
-		switch r := recover().(type) {
-		case nil:
-		case stop:
-			err = r.err
-		default:
-			panic(r)
-		}
-	}()
+	defer fault.Catch(&err)
 	check()
 	return nil
 }
 
 func (c *checker) step(work int) {
 	if c.steps += work; c.steps > maxSteps {
-		panic(stop{fault.New(fault.OverLimit, "The query is too complex to check for masking. Split it up.")})
+		panic(fault.Abort{Err: fault.New(fault.OverLimit, "The query is too complex to check for masking. Split it up.")})
 	}
 }
 
@@ -236,7 +225,7 @@ func (c *checker) assign(a *tsql.Assignment) {
 func (c *checker) checkHints(q *tsql.Query) {
 	for _, hint := range q.Options {
 		if len(hint.Values) > 0 && c.sawMask {
-			panic(stop{c.errorAt(hint, "OPTIMIZE FOR a value cannot be used with masked columns, since estimates tell how "+
+			panic(fault.Abort{Err: c.errorAt(hint, "OPTIMIZE FOR a value cannot be used with masked columns, since estimates tell how "+
 				"that value compares with theirs. Use OPTION (RECOMPILE) or OPTIMIZE FOR UNKNOWN.")})
 		}
 	}

@@ -5,6 +5,7 @@ import (
 	"unicode"
 	"unicode/utf8"
 
+	"sqltoai/engine/fault"
 	"sqltoai/engine/privacy/budget"
 	"sqltoai/engine/tsql"
 	"sqltoai/engine/value"
@@ -92,14 +93,14 @@ func (c *checker) rejectPseudonyms(node tsql.Node, constant class) {
 		}
 		match, err := c.policy.Masker.Resolve(text)
 		if err != nil && !match.Found {
-			panic(stop{err})
+			panic(fault.Abort{Err: err})
 		}
 		if _, inPivot := node.(*tsql.Pivot); match.Found && inPivot {
-			panic(stop{c.errorAt(node, "%q has been shown as a pseudonym, which PIVOT would take for a real value. "+
+			panic(fault.Abort{Err: c.errorAt(node, "%q has been shown as a pseudonym, which PIVOT would take for a real value. "+
 				"Write each column as an aggregate of CASE WHEN x = 'pseudonym' THEN ... END.", text)})
 		}
 		if match.Found {
-			panic(stop{c.errorAt(node, "%q has been shown as a pseudonym, but could also be a real value. Say which, in a "+
+			panic(fault.Abort{Err: c.errorAt(node, "%q has been shown as a pseudonym, but could also be a real value. Say which, in a "+
 				`parameter: {"value": %q, "masked": true} for the pseudonym, or "masked": false for the real value.`, text, text)})
 		}
 	}

@@ -128,7 +128,7 @@ func (c *checker) condition(e tsql.Expr) class {
 		c.query(e.Query)
 		return class{}
 	}
-	panic(stop{fault.New(fault.Unsupported, "This kind of expression cannot be checked for masking.")})
+	panic(fault.Abort{Err: fault.New(fault.Unsupported, "This kind of expression cannot be checked for masking.")})
 }
 
 // answer returns the class of a test that is not on the allow-list. Any test of filterable values has a clear answer.

@@ -65,7 +65,7 @@ func (c *checker) derive(node tsql.Node, t value.Type, why objection, operands .
 	if slices.ContainsFunc(operands, func(operand class) bool { return operand.form == sealed }) {
 		why = opaque
 	}
-	panic(stop{c.refusal(node, why, result.origins)})
+	panic(fault.Abort{Err: c.refusal(node, why, result.origins)})
 }
 
 // unseen returns the class of a masked value whose making we did not follow.

@@ -34,7 +34,7 @@ func (c *checker) source(node tsql.Source) {
 	case *tsql.Unpivot:
 		c.unpivot(node, source)
 	default:
-		panic(stop{fault.New(fault.Unsupported, "This kind of source cannot be checked for masking.")})
+		panic(fault.Abort{Err: fault.New(fault.Unsupported, "This kind of source cannot be checked for masking.")})
 	}
 }
 

@@ -9,7 +9,7 @@ import (
 )
 
 func (p *parser) fail(offset int, code fault.Code, format string, args ...any) {
-	panic(failure{ErrorAt(p.text, offset, code, format, args...)})
+	panic(fault.Abort{Err: ErrorAt(p.text, offset, code, format, args...)})
 }
 
 // expected reports a syntax error at the current token.

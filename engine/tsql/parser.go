@@ -25,9 +25,6 @@ type parser struct {
 	stored bool // the text is a definition that a database has accepted, so it needs no advice on dialects
 }
 
-// failure carries an error up to parse.
-type failure struct{ err *fault.Error }
-
 type tokenBuffer [1024]Token
 
 // tokenBuffers hold the tokens of texts of the usual size, which would else be most of what a parse allocates.
@@ -42,15 +39,7 @@ func parse[T any](text string, rule func(*parser) T) (result T, err error) {
 	if err != nil {
 		return result, err
 	}
-	defer func() {
-		switch r := recover().(type) {
-		case nil:
-		case failure:
-			err = r.err
-		default:
-			panic(r)
-		}
-	}()
+	defer fault.Catch(&err)
 	p := &parser{text: text, tokens: append(tokens, Token{Span: Span{len(text), len(text)}})}
 	p.tok = &p.tokens[0]
 	p.markParentheses()
