@@ -14,7 +14,7 @@ import (
 )
 
 // maxPending is how many sightings wait in memory before a long result writes them out.
-const maxPending = 480 << 10
+const maxPending = 256 << 10
 
 // Masker makes and resolves the pseudonyms of one key. It is safe for concurrent use.
 type Masker struct {
