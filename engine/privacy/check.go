@@ -103,6 +103,9 @@ func CheckPair(a, b *Checked) ([]Output, []budget.Guess, error) {
 	var classes []class
 	err := c.try(func() {
 		classes = c.combine(a.bound.Script.Query, "EXCEPT", a.classes, b.classes)
+		for _, key := range b.classes { // rows of this side are shown too
+			c.group(a.bound.Script.Query, key)
+		}
 	})
 	if err != nil {
 		return nil, nil, err

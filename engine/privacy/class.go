@@ -47,6 +47,8 @@ type class struct {
 	derived   bool     // a whole value that the database's own code made
 	isPattern bool     // a pseudonym in a LIKE pattern
 	isNarrow  bool     // such a pattern whose real value is too short to be a guess
+	// known is set when text that the caller can read or work out for free is in it: visible or filterable text.
+	known bool
 	// loose is set when the server may give it a shorter type than typ, by folding constants.
 	loose bool
 	// multibyte is set when it is put together with a literal that takes more bytes than characters in some code pages.
@@ -86,6 +88,7 @@ func merge(operands ...class) class {
 	var merged class
 	for _, operand := range operands {
 		merged.masked = merged.masked || operand.masked
+		merged.known = merged.known || operand.known || operand.form == stored || operand.hidden() && !operand.masked
 		merged.loose = merged.loose || operand.loose
 		merged.multibyte = merged.multibyte || operand.multibyte
 		if operand.hidden() {

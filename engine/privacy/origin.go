@@ -233,7 +233,7 @@ func (c *checker) exposedOutput(source *bind.Source, index int, made class) clas
 	isNew := !c.steered && (made.form > whole || made.derived)
 	made.derived = false
 	if !c.steered && c.trusted && (made.form == joined || made.form == mixed) {
-		made.form, made.runs = whole, oneValue
+		made.form, made.runs, made.known = whole, oneValue, false
 	}
 	return c.exposed(source, &source.Object.Columns[index], made, isNew)
 }

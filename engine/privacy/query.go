@@ -49,7 +49,7 @@ func (c *checker) cte(cte *tsql.CTE) {
 		before := c.ctes[cte]
 		c.ctes[cte] = asColumns(c.query(cte.Query))
 		if slices.EqualFunc(before, c.ctes[cte], func(a, b class) bool {
-			return a.form == b.form && a.masked == b.masked && a.runs == b.runs && a.typ == b.typ && len(a.origins) == len(b.origins)
+			return a.form == b.form && a.known == b.known && a.masked == b.masked && a.runs == b.runs && a.typ == b.typ && len(a.origins) == len(b.origins)
 		}) {
 			return
 		}
@@ -93,8 +93,12 @@ func (c *checker) combine(node tsql.Node, op string, left, right []class) []clas
 	for i := range classes {
 		if op == "EXCEPT" || op == "INTERSECT" {
 			c.compareRows(node, left[i], right[i])
+			c.group(node, left[i])
 		}
 		classes[i] = c.choose(node, bind.Common(left[i].typ, right[i].typ), left[i], right[i])
+		if op == "UNION" {
+			c.group(node, classes[i])
+		}
 	}
 	return classes
 }
@@ -123,7 +127,9 @@ func (c *checker) selectBlock(s *tsql.Select) []class {
 	items := c.bound.Items(s)
 	classes := make([]class, len(items))
 	for i, item := range items {
-		classes[i] = c.expr(item.Expr)
+		if classes[i] = c.expr(item.Expr); s.Distinct {
+			c.group(item.Expr, classes[i])
+		}
 	}
 	return classes
 }
@@ -146,14 +152,21 @@ func (c *checker) uses(list ...tsql.Expr) {
 	}
 }
 
-// groups checks grouping keys, which may be of any class.
 func (c *checker) groups(keys []tsql.Expr) {
 	for _, key := range keys {
 		if grouping, ok := key.(*tsql.Grouping); ok {
 			c.groups(grouping.Items)
 		} else {
-			c.expr(key)
+			c.group(key, c.expr(key))
 		}
+	}
+}
+
+// group checks a grouping key. Servers often group by sorting, so the order of the groups would place each masked
+// value among the known ones. Literals may be there, since each is paid for as a guess.
+func (c *checker) group(node tsql.Node, key class) {
+	if key.form == mixed && key.known {
+		c.derive(node, key.typ, interleaves, key)
 	}
 }
 

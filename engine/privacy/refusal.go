@@ -32,6 +32,8 @@ const (
 		"or move the words outside, as in COALESCE(a + ' ' + b, 'none')"
 	pivots objection = "it is sorted among known values, which shows where each value lies. Sort by the column itself, " +
 		"use NULL or '' in place of the literal, or sort by another column"
+	interleaves objection = "it is grouped together with visible text, and groups come out sorted. " +
+		"Use UNION ALL, group each column on its own, or use COUNT(DISTINCT ...)"
 	cuts objection = "its type here could cut the value. Use COALESCE for ISNULL; leave the cast out or make it at least " +
 		"as long as the column, and nvarchar for text with accents; start a long concatenation with CAST(... AS nvarchar(max))"
 	converts objection = "it meets another kind of type, and the conversion tells about the value. Leave the conversion out: " +

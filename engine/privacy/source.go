@@ -146,6 +146,9 @@ func (c *checker) pivot(node *tsql.Pivot, source *bind.Source) {
 	c.source(node.Input)
 	spread, cell := c.expr(node.For), asColumn(c.expr(node.Aggregate))
 	classes := c.kept(source)
+	for _, key := range classes {
+		c.group(node, key)
+	}
 	for _, name := range node.In {
 		c.compare(node, "=", spread, class{form: constant, typ: spread.typ, texts: []string{name}})
 		classes = append(classes, cell)
