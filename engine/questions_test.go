@@ -86,3 +86,13 @@ func TestEverydayQuestionsRunWithDefaultRules(t *testing.T) {
 		}
 	}
 }
+
+func TestJoinPathPrefersASharedCustomerToASharedLookup(t *testing.T) {
+	found, err := enginetest.Open(t, "").Relationships(t.Context(), "", engine.RelationshipRequest{From: "Contacts", To: "Items"})
+	if err != nil {
+		t.Fatal(err)
+	}
+	if shared := found.Paths[0].SharedParent(); shared == nil || shared.Name != "Customers" {
+		t.Errorf("the first path goes through %v", shared)
+	}
+}

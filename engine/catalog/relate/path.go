@@ -242,7 +242,11 @@ func (w *walk) passes(at, node int32) bool {
 func (w *walk) sharing(node int32) (price float32, hub bool) {
 	referrers := int(w.referrers[node])
 	hub = referrers > hubSize && (w.isLookup(node) || 4*referrers > len(w.referrers))
-	return 0.9 + 0.1*float32(math.Log2(float64(max(1, referrers)))), hub
+	price = 0.9 + 0.1*float32(math.Log2(float64(max(1, referrers))))
+	if w.isLookup(node) {
+		price += 0.5 // to share a country says less than to share a customer
+	}
+	return price, hub
 }
 
 // isLookup reports whether a table refers to next to nothing itself, as a list of companies, users or currencies does.
