@@ -117,3 +117,25 @@ func TestAsk(t *testing.T) {
 	d := drive(t, e).write("SELECT 'mine'").press("ctrl+k").typeIn("How many people?\n")
 	d.see("SELECT 'mine';", "SELECT COUNT(*)", "It counts them.").miss("3333").press("f5").see("3333")
 }
+
+func TestAnErrorGoesWhenALaterStatementSucceeds(t *testing.T) {
+	for _, key := range []string{"f6", "f7", "f8"} {
+		d := shop(t, config.ReadOnly).run("SELECT Nope FROM People").see("SQL-AI-")
+		d.write("SELECT Name FROM People").press(key, "alt+3").miss("SQL-AI-")
+		d.run("SELECT Name FROM People").press(key, "alt+3").see("Quintessa")
+	}
+}
+
+func TestTheStatementsKeysWorkFromTheResults(t *testing.T) {
+	d := shop(t, config.ReadOnly).run("SELECT Name FROM People").press("tab", "f6").see("Estimated plan")
+	d.press("3", "f8").see("This is the baseline").hold().press("f8").miss("promote").release().see("promote")
+}
+
+func TestEscCancelsASearchBeforeItClearsTheTerm(t *testing.T) {
+	d := shop(t, config.ReadOnly).run("SELECT Name FROM People").press("tab", "/").typeIn("zebu").hold()
+	d.press("enter").see("Esc cancel").press("esc").release().see("cancelled", "n next")
+}
+
+func TestAQuestionNamesItsAnswers(t *testing.T) {
+	shop(t, config.ReadWrite).run("DELETE FROM People").seeRow("Run this write?", "y yes", "n no")
+}

@@ -64,9 +64,11 @@ func (r *root) globalKeys() []ui.Binding {
 		digit := strconv.Itoa(i + 1)
 		keys = append(keys, ui.Bind(digit+" alt+"+digit, "", "Go to: "+place.name, func() { r.show(place.pane) }))
 	}
+	for _, b := range r.editor.RunKeys() {
+		keys = append(keys, ui.Bind(strings.Fields(b.Keys)[0], "", "", b.Do).If(onWorkbench && !b.Off))
+	}
 	return append(keys,
 		ui.Bind("f2 z", "zoom", "Let the pane fill the screen, or shrink it again", func() { r.zoomed = !r.zoomed }).If(onWorkbench),
-		ui.Bind("f5", "", "", r.editor.Run).If(onWorkbench),
 		ui.Bind("ctrl+o", "open", "Open a .sql or .sqlplan file", r.openFile),
 		ui.Bind("ctrl+d", "database", "Choose the database that queries go to", r.chooseDatabase).If(len(r.engine.Databases()) > 1),
 		ui.Bind("ctrl+c q", "", "", func() { r.shell.Say(ui.Dim, "Ctrl+Q quits") }),

@@ -53,7 +53,7 @@ func (r *root) join(trail trailview.Options) {
 			r.results.Preview(database, object)
 			r.show(r.results)
 		},
-		Insert:      func(text string) { r.editor.Insert(text); r.show(r.editor) },
+		Insert:      func(database, text string) { r.editor.Insert(text); r.editIn(database) },
 		OpenDetails: func() { r.show(r.details) },
 		Moved:       func() { r.lower = r.details },
 	})
@@ -71,7 +71,7 @@ func (r *root) join(trail trailview.Options) {
 			r.plan.Measure(r.engine, request, r.planned(locate))
 		},
 		Benchmark: func(request engine.Request, _ func(error) error) {
-			if r.benchmark.Add(request) {
+			if r.results.ClearError(); r.benchmark.Add(request) {
 				r.show(r.benchmark)
 			}
 		},
@@ -96,7 +96,7 @@ func (r *root) showSample() {
 func (r *root) run(request engine.Request, locate func(error) error) {
 	r.showResults()
 	if engine.IsWrite(request.SQL) {
-		r.results.Write(request, locate, r.browser.Reload)
+		r.results.Write(request, locate, func() { r.browser.Reload(request.Database) })
 	} else {
 		r.results.Run(request, locate)
 	}
@@ -107,7 +107,7 @@ func (r *root) run(request engine.Request, locate func(error) error) {
 func (r *root) planned(locate func(error) error) func(error) {
 	presses := r.presses
 	return func(err error) {
-		switch {
+		switch r.results.ClearError(); {
 		case err != nil:
 			r.showResults()
 			r.results.Fail(err, locate)
@@ -143,8 +143,18 @@ func (r *root) showResults() {
 // edit adds a statement to the editor, and goes to its database.
 func (r *root) edit(database, sql string) {
 	r.editor.Append(sql)
-	if r.show(r.editor); database != "" && !r.browser.Use(database) {
-		r.shell.Say(ui.Warn, database+" is not listed here, so this would run in "+r.browser.Database().Name)
+	r.editIn(database)
+}
+
+// editIn goes to the editor, whose new text is meant for a database. The older text then runs there too, so a change is said.
+func (r *root) editIn(database string) {
+	was := r.browser.Database().Name
+	switch r.show(r.editor); {
+	case database == "":
+	case !r.browser.Use(database):
+		r.shell.Say(ui.Warn, database+" is not listed here, so this would run in "+was)
+	case r.browser.Database().Name != was:
+		r.shell.Say(ui.Warn, "Queries now go to "+r.browser.Database().Name)
 	}
 }
 

@@ -33,8 +33,8 @@ func TestScrollingAcross(t *testing.T) {
 }
 
 func TestNullAndMaskedAreMarked(t *testing.T) {
-	shop(t, config.Anonymized).run("SELECT * FROM People").seeRow("Id", "◆ Name", "◆ Note").see("∅ NULL", "◆ masked").
-		press("tab", "right", "v").miss("Quintessa").press("esc", "enter").miss("Quintessa").press("esc", "/").typeIn("Quintessa\n").see("No cell")
+	shop(t, config.Anonymized).run("SELECT * FROM People").seeRow("Id", "◆ Name", "◆ Note").see("∅ NULL").miss("◆ masked").
+		press("tab", "right").seeRow("Name nvarchar(40)", "◆ masked").press("v").miss("Quintessa").press("esc", "enter").miss("Quintessa").press("esc", "/").typeIn("Quintessa\n").see("No cell")
 }
 
 func TestCopiesPasteIntoASpreadsheet(t *testing.T) {

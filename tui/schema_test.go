@@ -69,3 +69,22 @@ func TestEachCompanyOfAnERPIsAGroup(t *testing.T) {
 	d := drive(t, enginetest.SQLite(t, config.ReadOnly, script, "")).resize(80, 24).see("▾ Alpine Cycles", "│    Sales Line ")
 	d.press("/").typeIn("ltd line\n").press("y").copied("dbo.[Alpine Cycles International Ltd$Sales Line]")
 }
+
+// twoShops lists one file as Draft, which is writable, and as Live, which is masked.
+func twoShops(t *testing.T, settings string) *driver {
+	file := filepath.Join(t.TempDir(), "shop.sqlite")
+	enginetest.Exec(t, file, shopScript)
+	return drive(t, enginetest.Open(t, "[sqlite]\nDraft = '"+file+"'\nLive = '"+file+"'\n"+
+		"[databases]\nread_write = ['Draft']\nread_only_anonymized = ['Live']\n"+settings))
+}
+
+func TestTheFirstDatabaseIsTheConnectionsOrOneThatOnlyReads(t *testing.T) {
+	twoShops(t, "").see("Live read_only_anonymized", "▸ Draft", "personal data is masked")
+	twoShops(t, "[server]\nconnection_string = 'Server=127.0.0.1;Database=draft;User Id=u;Password=p'\n").see("Draft read_write", "▸ Live")
+}
+
+func TestAChangeOfDatabaseIsPlainToSee(t *testing.T) {
+	d := twoShops(t, "").press("ctrl+d").seeRow("Live", "read_only_anonymized", "in use")
+	d.typeIn("draft\n").see("Nothing is masked").press("G", "i").see("Queries now go to Live").focusIs(d.root.editor)
+	d.press("esc", "i").miss("Queries now go")
+}

@@ -38,6 +38,10 @@ func newScanCommand(options *config.Options) *cobra.Command {
 				return err
 			}
 			defer a.close()
+			if len(args) == 0 && len(a.config.Databases) > 1 {
+				return fault.New(fault.BadArgument, "Name the database, as in: sqltoai scan %s. They are %s.",
+					a.config.Databases[0].Name, firstNames(databaseNames(*options), maxNamed))
+			}
 			report, err := a.engine.Scan(cmd.Context(), strings.Join(args, ""), scanProgress(cmd.ErrOrStderr()))
 			if err != nil {
 				return err

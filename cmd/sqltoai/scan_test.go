@@ -66,3 +66,12 @@ func TestScanAppliesWhatIsAccepted(t *testing.T) {
 		}
 	}
 }
+
+func TestScanAsksWhichOfSeveralDatabases(t *testing.T) {
+	if err := os.WriteFile(shopHome(t), []byte(strings.Replace(shopConfig, "[databases]", "Old = 'shop.sqlite'\n[databases]\nread_only = ['Old']", 1)), 0o600); err != nil {
+		t.Fatal(err)
+	}
+	if _, _, err := execute(t, "", "scan"); err == nil || !strings.Contains(err.Error(), "sqltoai scan Old. They are Old, Shop.") {
+		t.Errorf("got %v", err)
+	}
+}

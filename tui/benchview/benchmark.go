@@ -83,7 +83,7 @@ func (p *Pane) Keys() []ui.Binding {
 	}), []ui.Binding{
 		ui.Bind("n", "new", "Forget the baseline, so that F8 sets another", func() { p.restart(engine.Request{}) }).If(p.baseline.SQL != ""),
 		ui.Bind("r", "again", "Run it again", p.run).If(p.candidate.SQL != "" && !p.running.Running()),
-		ui.Bind("p", "promote", "Make the candidate the baseline", func() { p.restart(p.candidate) }).If(p.candidate.SQL != ""),
+		ui.Bind("p", "promote", "Make the candidate the baseline", func() { p.restart(p.candidate) }).If(p.candidate.SQL != "" && !p.running.Running()),
 	}, p.pager.Keys())
 }
 

@@ -133,22 +133,27 @@ func (p *Pane) copy(cut bool) {
 	}
 }
 
+// RunKeys returns the keys that send the statement somewhere. They work from the panes beside the editor too.
+func (p *Pane) RunKeys() []ui.Binding {
+	runLabel := "run"
+	if p.buffer.Selected() != "" {
+		runLabel = "run selection"
+	}
+	return ui.Only(p.buffer.Text() != "", []ui.Binding{
+		ui.Bind("f5 ctrl+j ctrl+enter", runLabel, "Run the selection, or the statement under the cursor", func() { p.send(p.actions.Run) }),
+		ui.Bind("f6 ctrl+l", "plan", "Show its estimated plan; nothing runs", func() { p.send(p.actions.Explain) }),
+		ui.Bind("f7", "measure", "Measure it, and show its actual plan", func() { p.send(p.actions.Measure) }),
+		ui.Bind("f8", "benchmark", "Make it the baseline, or benchmark it against the baseline", func() { p.send(p.actions.Benchmark) }),
+	})
+}
+
 // Keys implements ui.Pane.
 func (p *Pane) Keys() []ui.Binding {
 	b := &p.buffer
 	hasText, hasSelection := b.Text() != "", b.Selected() != ""
-	runLabel := "run"
-	if hasSelection {
-		runLabel = "run selection"
-	}
 	lines := func(by int) func(bool) { return func(selecting bool) { b.MoveLines(by, selecting) } }
 	page := max(p.area.H-1, 1)
-	return slices.Concat(p.menuKeys(), ui.Only(hasText, []ui.Binding{
-		ui.Bind("f5 ctrl+j ctrl+enter", runLabel, "Run the selection, or the statement under the cursor", p.Run),
-		ui.Bind("f6 ctrl+l", "plan", "Show its estimated plan; nothing runs", func() { p.send(p.actions.Explain) }),
-		ui.Bind("f7", "measure", "Measure it, and show its actual plan", func() { p.send(p.actions.Measure) }),
-		ui.Bind("f8", "benchmark", "Make it the baseline, or benchmark it against the baseline", func() { p.send(p.actions.Benchmark) }),
-	}), []ui.Binding{
+	return slices.Concat(p.menuKeys(), p.RunKeys(), []ui.Binding{
 		ui.Bind("ctrl+r", "history", "Search the history", p.searchHistory),
 		ui.Bind("ctrl+k", "ask", "Ask for a query in your own words, when [ask] is set up", p.actions.Ask).If(p.actions.Ask != nil),
 		ui.Bind("ctrl+n ctrl+space ctrl+@", "complete", "Complete a table, column or keyword", func() { p.suggest(true) }),

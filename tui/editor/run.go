@@ -1,10 +1,14 @@
 package editor
 
 import (
+	"cmp"
 	"context"
 	"encoding/json"
+	"regexp"
 	"slices"
+	"strconv"
 	"strings"
+	"sync"
 	"time"
 	"unicode/utf8"
 
@@ -17,10 +21,7 @@ import (
 	"sqltoai/tui/ui"
 )
 
-// Run runs the selection, or else the statement under the cursor.
-func (p *Pane) Run() { p.send(p.actions.Run) }
-
-// send asks for the statement's parameters, if it has any, and hands it over.
+// send hands over the selection, or else the statement under the cursor. It first asks for any parameters.
 func (p *Pane) send(runner Runner) {
 	text := p.buffer.Text()
 	start, end := p.buffer.Selection()
@@ -106,18 +107,24 @@ func parameter(name, answer string) (value.Parameter, error) {
 // locate turns an error's place in the statement into its place in the text, and marks it if that is still the same.
 func (p *Pane) locate(err error, text string, start, end int) error {
 	coded := *fault.From(err)
-	if coded.Line == 0 {
-		return err
+	line, exact := coded.Line, coded.Line > 0
+	if !exact {
+		first, _ := tsql.Locate(text, start)
+		if coded.Message, line = shiftServerLines(coded.Message, first-1); line == 0 {
+			return err
+		}
 	}
 	at := start
-	for range coded.Line - 1 {
+	for range line - 1 {
 		at += strings.IndexByte(text[at:end], '\n') + 1
 	}
 	for range coded.Column - 1 {
 		_, size := utf8.DecodeRuneInString(text[at:end])
 		at += size
 	}
-	coded.Line, coded.Column = tsql.Locate(text, at)
+	if exact {
+		coded.Line, coded.Column = tsql.Locate(text, at)
+	}
 	if text == p.buffer.Text() {
 		p.flaw = &tsql.Span{Start: at, End: at + 1}
 		if tokens := tsql.Tokens(text[at:end]); len(tokens) > 0 {
@@ -126,6 +133,20 @@ func (p *Pane) locate(err error, text string, start, end int) error {
 		p.buffer.MoveTo(p.flaw.Start, false)
 	}
 	return &coded
+}
+
+var serverLine = sync.OnceValue(func() *regexp.Regexp { return regexp.MustCompile(`(SQL Server error \d+, line )(\d{1,7}):`) })
+
+// shiftServerLines adds to the line numbers that a server counted from the statement's start. It also returns the
+// first of them as it was, or 0.
+func shiftServerLines(message string, by int) (shifted string, first int) {
+	shifted = serverLine().ReplaceAllStringFunc(message, func(place string) string {
+		parts := serverLine().FindStringSubmatch(place)
+		line, _ := strconv.Atoi(parts[2]) // a few digits
+		first = cmp.Or(first, line)
+		return parts[1] + strconv.Itoa(line+by) + ":"
+	})
+	return shifted, first
 }
 
 func (p *Pane) entry(entry history.Entry) history.Entry {

@@ -29,11 +29,11 @@ type grid struct {
 	windowStart int
 	err         error
 
-	list              ui.List
-	column, leftmost  int
-	area              ui.Canvas
-	starts            []int // where each column that shows begins
-	hasMore, isMasked bool  // columns to the right; any column
+	list             ui.List
+	column, leftmost int
+	area             ui.Canvas
+	starts           []int // where each column that shows begins
+	hasMore          bool  // columns to the right
 }
 
 func newGrid(rows *engine.Rows) *grid {
@@ -44,9 +44,8 @@ func newGrid(rows *engine.Rows) *grid {
 		g.columns, g.count = rows.Table.Columns, len(rows.Table.Rows)
 	}
 	g.headers, g.sized = result.Headers(g.columns), make([]bool, len(g.columns))
-	for i, column := range g.columns {
+	for i := range g.columns {
 		g.widths = append(g.widths, min(ui.Width(g.heading(i).Text), widestColumn))
-		g.isMasked = g.isMasked || column.Masked
 	}
 	g.list.Reset(g.count)
 	return g
@@ -212,8 +211,9 @@ func (g *grid) drawPlace(c ui.Canvas) {
 		return ui.Plain.Of("")
 	}
 	place := ui.Line{edge("◂ ", g.leftmost > 0), ui.Dim.Of("column " + ui.Count(g.column+1) + "/" + ui.Count(len(g.columns))), edge(" ▸", g.hasMore)}
-	if g.isMasked {
+	column := g.columns[g.column]
+	if column.Masked {
 		place = append(ui.Masked.Line(ui.MaskMark+" masked  "), place...)
 	}
-	c.Sub(0, 0, c.Right(0, place)-1, 1).Line(0, 0, ui.Dim.Line(g.headers[g.column]+" "+g.columns[g.column].Type.String()))
+	c.Sub(0, 0, c.Right(0, place)-1, 1).Line(0, 0, ui.Dim.Line(g.headers[g.column]+" "+column.Type.String()))
 }

@@ -27,7 +27,7 @@ type Pane struct {
 	took             time.Duration
 	grid             *grid    // nil without rows
 	message          ui.Pager // in place of a grid
-	said             bool
+	said, failed     bool
 
 	term      ui.Field
 	typing    bool
@@ -96,6 +96,14 @@ func (p *Pane) Fail(err error, locate func(error) error) {
 		err = locate(err)
 	}
 	p.Say(ui.Problem(err)...)
+	p.failed = true
+}
+
+// ClearError removes an error, which would seem to be that of a later statement. Rows stay.
+func (p *Pane) ClearError() {
+	if p.failed {
+		p.said, p.failed = false, false
+	}
 }
 
 // Say shows text in place of the rows.
@@ -113,7 +121,7 @@ func (p *Pane) Close() {
 	if p.searching.Drop(); p.grid != nil {
 		p.grid.rows.Close()
 	}
-	p.grid, p.name, p.request, p.nextResult, p.typing = nil, "", nil, nil, false
+	p.grid, p.name, p.request, p.nextResult, p.typing, p.failed = nil, "", nil, nil, false, false
 }
 
 // Typing implements ui.Typist.
@@ -145,7 +153,7 @@ func (p *Pane) Keys() []ui.Binding {
 	}), []ui.Binding{
 		ui.Bind("e", "export", "Export as CSV, JSON, JSON Lines or Markdown", p.export).If(p.grid != nil),
 		ui.Bind("m", "notes", "Read what was masked, and other notes", p.viewNotes).If(len(g.rows.Notices) > 0),
-		ui.Bind("esc", "", "", func() { p.term.SetText("") }).If(hasTerm && hasRows),
+		ui.Bind("esc", "", "", func() { p.term.SetText("") }).If(hasTerm && hasRows && !p.shell.Busy()),
 	}, ui.Only(p.grid != nil, g.keys()), p.message.Keys())
 	return slices.Concat(ui.Only(!p.typing, keys), ui.Only(p.typing, append(ui.Unlisted(p.term.Keys()),
 		ui.Bind("enter", "find", "", func() { p.typing = false; p.search(fromHere) }),

@@ -15,8 +15,8 @@ import (
 // Actions are what the panes ask of the others.
 type Actions struct {
 	Preview func(database string, object *catalog.Object)
-	// Insert puts text in the editor.
-	Insert func(text string)
+	// Insert puts text in the editor that names objects of a database.
+	Insert func(database, text string)
 	// OpenDetails moves the focus to the details.
 	OpenDetails func()
 	// Moved says that the user went to another row, whose details should be in sight.
@@ -56,14 +56,36 @@ type database struct {
 func New(shell *ui.Shell, e *engine.Engine, actions Actions) *Browser {
 	b := &Browser{shell: shell, engine: e, actions: actions, inUse: &database{}}
 	b.Details = &Details{shell: shell, engine: e, actions: actions}
-	for _, listed := range slices.Backward(e.Databases()) {
-		b.inUse = &database{Database: listed}
-		b.databases = slices.Insert(b.databases, 0, b.inUse)
+	for _, listed := range e.Databases() {
+		b.databases = append(b.databases, &database{Database: listed})
+	}
+	if len(b.databases) > 0 {
+		b.inUse = b.firstDatabase()
 	}
 	b.list.Moved = func() { b.showDetails(); actions.Moved() }
 	b.filter.Changed = func(int) { b.refilter(); actions.Moved() }
 	b.rebuild()
+	b.list.Cursor = max(slices.Index(b.nodes, node{db: b.inUse}), 0)
 	return b
+}
+
+// firstDatabase returns the one that the connection names, or else the first that cannot be written to.
+func (b *Browser) firstDatabase() *database {
+	if server := b.engine.Config().Server; server != nil {
+		if db := b.find(server.Database); db != nil {
+			return db
+		}
+	}
+	return b.databases[max(slices.IndexFunc(b.databases, func(db *database) bool { return db.Level != config.ReadWrite }), 0)]
+}
+
+// find returns a listed database, or nil.
+func (b *Browser) find(name string) *database {
+	listed, _ := b.engine.Config().Database(name)
+	if i := slices.IndexFunc(b.databases, func(db *database) bool { return db.Name == listed.Name }); i >= 0 {
+		return b.databases[i]
+	}
+	return nil
 }
 
 // Database returns the database that queries go to.
@@ -74,13 +96,17 @@ func (b *Browser) Catalog() *catalog.Catalog { return b.inUse.catalog }
 
 // Use makes a database the one that queries go to, and opens it. It reports whether the database is listed.
 func (b *Browser) Use(name string) bool {
-	listed, _ := b.engine.Config().Database(name)
-	i := slices.IndexFunc(b.databases, func(db *database) bool { return db.Name == listed.Name })
-	if i >= 0 {
-		b.inUse = b.databases[i]
-		b.expand(b.inUse)
+	db := b.find(name)
+	if db == nil {
+		return false
 	}
-	return i >= 0
+	b.inUse = db
+	b.expand(db)
+	if i := slices.Index(b.nodes, node{db: db}); i >= 0 && b.current().db != db {
+		b.list.Cursor = i
+		b.showDetails()
+	}
+	return true
 }
 
 // Choose asks which database to use, and then calls chosen.
@@ -88,7 +114,7 @@ func (b *Browser) Choose(chosen func()) {
 	var choices []ui.Choice
 	var rows []ui.Line
 	for _, db := range b.databases {
-		rows = append(rows, ui.Line{ui.Plain.Of(db.Name), ui.Level(db.Level).Style.Of(db.Level.String())})
+		rows = append(rows, ui.Line{ui.Plain.Of(db.Name), ui.Level(db.Level).Style.Of(db.Level.String()), ui.Dim.Of(when(db == b.inUse, "in use"))})
 	}
 	for i, line := range ui.Columns(rows) {
 		name := b.databases[i].Name
@@ -104,8 +130,8 @@ func (b *Browser) expand(db *database) {
 	b.rebuild()
 }
 
-// Reload reads the database in use again, as after a write.
-func (b *Browser) Reload() { b.load(b.inUse) }
+// Reload reads a listed database again, as after a write.
+func (b *Browser) Reload(name string) { b.load(b.find(name)) }
 
 func (b *Browser) load(db *database) {
 	type loaded struct {
@@ -124,6 +150,9 @@ func (b *Browser) load(db *database) {
 		if db.err = err; err == nil {
 			keepOpen(db.groups, l.groups)
 			db.catalog, db.groups = l.catalog, l.groups
+		}
+		if err != nil && db.catalog != nil { // the old tree stays, and a filter would hide the mark beside it
+			b.shell.Say(ui.Bad, name+" was not read again: "+ui.Problem(err)[1].Text)
 		}
 		if b.Details.forget(); b.filtering() {
 			b.refilter()

@@ -118,7 +118,7 @@ func (d *Details) objectKeys(database string, object *catalog.Object, column str
 				d.profileTable(database, object)
 			}
 		}).If(isRelation),
-		ui.Bind("i", "", "Insert the name in the editor", func() { d.actions.Insert(name()) }).If(object != nil),
+		ui.Bind("i", "", "Insert the name in the editor", func() { d.actions.Insert(database, name()) }).If(object != nil),
 		ui.Bind("y", "", "Copy the name", func() { d.shell.Copy(name(), name()) }).If(object != nil),
 	}
 }
@@ -130,7 +130,7 @@ func (d *Details) Keys() []ui.Binding {
 	return slices.Concat([]ui.Binding{
 		ui.Bind("enter", "follow", "Follow the key, join or reference", d.follow).If(r.target != nil),
 		ui.Bind("esc backspace", "back", "Go back the way you came", d.back).If(len(d.trail) > 0),
-		ui.Bind("i", "insert join", "Insert the name, or the join's clauses, in the editor", func() { d.actions.Insert(r.join) }).If(r.join != ""),
+		ui.Bind("i", "insert join", "Insert the name, or the join's clauses, in the editor", func() { d.actions.Insert(d.database, r.join) }).If(r.join != ""),
 	}, ui.Unlisted(d.objectKeys(d.database, d.object, r.column)), []ui.Binding{
 		ui.Bind("]", "section", "Go to the next section", func() { d.jump(1) }).If(d.object != nil),
 		ui.Bind("[", "", "Go to the previous section", func() { d.jump(-1) }).If(d.object != nil),

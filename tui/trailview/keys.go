@@ -46,7 +46,7 @@ func (p *Pane) Keys() []ui.Binding {
 			p.pick("Database", func(c *trail.Call) string { return c.Database }, &p.filter.Database)
 		}),
 		ui.Bind("p", "period", "Filter by period", p.askPeriod),
-		ui.Bind("esc", "clear filters", "Clear the filters", p.clearFilter).If(p.filter != trail.Filter{} && !d.focused),
+		ui.Bind("esc", "clear filters", "Clear the filters", p.clearFilter).If(p.filter != trail.Filter{} && !d.focused && !p.shell.Busy()),
 		ui.Bind("F", "follow", "Go to the newest call, and follow", func() { p.list.Reset(len(p.view.rows)); p.list.MoveTo(1) }).If(hasRows && !p.following),
 		ui.Bind("]", "", "Go to the day before", func() { p.jump(1) }),
 		ui.Bind("[", "", "Go to the day after", func() { p.jump(-1) }),

@@ -11,12 +11,13 @@ const dialogWidth = 72
 // viewer is a dialog of text that scrolls.
 type viewer struct {
 	title string
+	note  Line
 	pager Pager
 	keys  []Binding
 	wide  bool
 }
 
-func (v *viewer) Title() (string, Line) { return v.title, nil }
+func (v *viewer) Title() (string, Line) { return v.title, v.note }
 func (v *viewer) Keys() []Binding       { return slices.Concat(v.keys, v.pager.Keys()) }
 func (v *viewer) Draw(c Canvas, _ bool) { v.pager.Draw(c) }
 func (v *viewer) Mouse(m Mouse)         { v.pager.Scroll(m.Down) }
@@ -49,7 +50,7 @@ func (s *Shell) ViewLines(title, copied string, layout func(width int) []Line, k
 // moment, so that neither a habit of pressing Enter nor text that was typed ahead or pasted can answer it.
 func (s *Shell) Confirm(title, action string, yes func(), spans ...Span) {
 	const moment = 250 * time.Millisecond
-	v := &viewer{title: title, keys: []Binding{
+	v := &viewer{title: title, note: Line{Accent.Of("y"), Plain.Of(" yes · "), Accent.Of("n"), Plain.Of(" no")}, keys: []Binding{
 		Bind("y", action, "", func() { s.Close(); yes() }).If(false),
 		Bind("n esc", "cancel", "", s.Close),
 	}}
