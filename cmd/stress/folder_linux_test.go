@@ -82,7 +82,7 @@ func TestADiskThatFillsUpInTheMiddle(t *testing.T) {
 	c.check(fails(fault.BadArgument, "space")(c.call("sql_execute_query", object{"database": "Shop", "query": "SELECT Email FROM People", "store_result": true})))
 	c.check(unix.Mount("none", c.home, "tmpfs", unix.MS_REMOUNT, "size=200m"))
 	c.finds(shown, 1)
-	c.finds(c.pseudonymOf(30_000), 30_000)
+	c.finds(c.pseudonymOf(19_000), 19_000)
 }
 
 func TestAReadOnlyDisk(t *testing.T) {

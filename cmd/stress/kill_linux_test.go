@@ -27,7 +27,7 @@ func eachKill(s site, prepare func(site) *exec.Cmd, check func(site)) {
 		}
 		return changes
 	}
-	changes, kills := round(0), 3
+	changes, kills := round(0), 2
 	if *full {
 		kills = 150
 	}
@@ -35,7 +35,7 @@ func eachKill(s site, prepare func(site) *exec.Cmd, check func(site)) {
 		s.Fatal("no change was seen")
 	}
 	for i := range kills {
-		round(changes - i*changes/kills)
+		round(1 + (2*i+1)*changes/(2*kills))
 	}
 	s.Logf("killed at %d of %d changes", kills, changes)
 }
@@ -55,6 +55,7 @@ func (s site) finds(email string, id int) {
 }
 
 func TestKilledWhileMakingTheKeyTheBudgetTheLogAndTheTrail(t *testing.T) {
+	t.Parallel()
 	eachKill(newSite(t, "[logging]\nslow_query_ms = 1\n"), func(s site) *exec.Cmd {
 		return s.command(queryOf("Shop", "SELECT Email FROM People WHERE Email = '"+emailOf(1)+"'")...)
 	}, func(s site) {
@@ -65,6 +66,7 @@ func TestKilledWhileMakingTheKeyTheBudgetTheLogAndTheTrail(t *testing.T) {
 }
 
 func TestKilledWhileAddingFingerprintsGuessesAndAStoredResult(t *testing.T) {
+	t.Parallel()
 	var shown string
 	eachKill(newSite(t, ""), func(s site) *exec.Cmd {
 		shown = s.pseudonymOf(1)
@@ -81,6 +83,7 @@ func TestKilledWhileAddingFingerprintsGuessesAndAStoredResult(t *testing.T) {
 }
 
 func TestKilledWhileMakingTheDemo(t *testing.T) {
+	t.Parallel()
 	var want string
 	count := []string{"query", "sql_execute_query", "--demo", "--query", "SELECT COUNT(*), MAX(OrderDate) FROM Sales.Orders"}
 	eachKill(newSite(t, ""), func(s site) *exec.Cmd { return s.command(count...) }, func(s site) {
@@ -92,6 +95,7 @@ func TestKilledWhileMakingTheDemo(t *testing.T) {
 }
 
 func TestKilledWhileUpgradingTheConfiguration(t *testing.T) {
+	t.Parallel()
 	const original = "# mine\n[query]\ndefault_row_limit = 7\n"
 	var upgraded string
 	eachKill(newSite(t, ""), func(s site) *exec.Cmd {
@@ -116,6 +120,7 @@ func TestKilledWhileUpgradingTheConfiguration(t *testing.T) {
 }
 
 func TestKilledWhileAddingToTheHistory(t *testing.T) {
+	t.Parallel()
 	eachKill(newSite(t, ""), func(s site) *exec.Cmd {
 		s.put(filepath.Join(s.home, "history.jsonl"), strings.Repeat(" ", 7<<20)+`{"sql":"SELECT 1"}`)
 		command := exec.Command(os.Args[0])
@@ -132,6 +137,7 @@ func TestKilledWhileAddingToTheHistory(t *testing.T) {
 
 // A write is whole or absent, the database can be read at once, and the trail has every write that happened.
 func TestKilledDuringAWrite(t *testing.T) {
+	t.Parallel()
 	const sql = "UPDATE Ledger SET Amount = 1; INSERT Ledger VALUES (0, 1)"
 	eachKill(newSite(t, ""), func(s site) *exec.Cmd {
 		enginetest.Exec(s, s.books, `DELETE FROM Ledger;

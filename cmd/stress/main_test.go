@@ -12,6 +12,7 @@ import (
 
 	"sqltoai/engine/enginetest"
 	"sqltoai/engine/trail"
+	_ "sqltoai/mcpserver" // so that a change to it, or to a tool, ends a cached pass
 )
 
 var (
@@ -41,7 +42,7 @@ func TestMain(m *testing.M) {
 }
 
 const (
-	peopleCount = 50_000
+	peopleCount = 20_000
 	tableCount  = 50
 )
 

@@ -35,12 +35,20 @@ func FuzzCheckWrite(f *testing.F) {
 
 func leaves(tokens []tsql.Token) bool {
 	for i := range tokens {
-		namesErp := tokens[i].Kind != tsql.StringToken && strings.EqualFold(tokens[i].Value(), "Erp") && !isAt(tokens, i-1, ".")
-		if tokens[i].Kind == tsql.BadToken || namesErp && isAt(tokens, i+1, ".") && (isAt(tokens, i+2, ".") || isAt(tokens, i+3, ".")) ||
+		if tokens[i].Kind == tsql.BadToken || isObjectOfErp(tokens[i:]) && !isAt(tokens, i-1, ".") ||
 			isAt(tokens, i, "COMMIT", "ROLLBACK", "SHUTDOWN", "GRANT", "DBCC", "BACKUP", "DATABASE", "OPENQUERY", "OPENROWSET") ||
 			isAt(tokens, i, "EXEC", "EXECUTE") && isAt(tokens, i+1, "(") || isAt(tokens, i, "USE") && !isAt(tokens, i+1, "HINT", "PLAN") {
 			return true
 		}
 	}
 	return false
+}
+
+// isObjectOfErp is false for Erp.T.*, where Erp is a schema.
+func isObjectOfErp(tokens []tsql.Token) bool {
+	isName := func(i int) bool {
+		return i < len(tokens) && (tokens[i].Kind == tsql.WordToken || tokens[i].Kind == tsql.QuotedToken)
+	}
+	return isName(0) && strings.EqualFold(tokens[0].Value(), "Erp") && isAt(tokens, 1, ".") &&
+		(isAt(tokens, 2, ".") && isName(3) || isName(2) && isAt(tokens, 3, ".") && isName(4))
 }
