@@ -78,7 +78,7 @@ func (r *root) join(trail trailview.Options) {
 	})
 	r.benchmark = benchview.New(r.shell, r.engine, func(report planview.Report) { r.plan.Show(report); r.show(r.plan) })
 	r.advice = advice.New(r.shell, r.engine, r.edit)
-	trail.Edit = r.edit
+	trail.Edit, trail.Offer = r.edit, r.editor.Offer
 	r.trail = trailview.New(r.shell, trail)
 }
 

@@ -88,3 +88,7 @@ func TestAChangeOfDatabaseIsPlainToSee(t *testing.T) {
 	d.typeIn("draft\n").see("Nothing is masked").press("G", "i").see("Queries now go to Live").focusIs(d.root.editor)
 	d.press("esc", "i").miss("Queries now go")
 }
+
+func TestADatabaseIsDescribedWhileItIsRead(t *testing.T) {
+	newDriver(t, enginetest.SQLite(t, config.Anonymized, shopScript, "")).hold().resize(80, 24).see("personal data is masked").miss("People").release()
+}

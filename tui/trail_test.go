@@ -78,3 +78,11 @@ func TestATrailThatIsNotThere(t *testing.T) {
 	e, _ := withTrail(t)
 	drive(t, e, AtTrail(filepath.Join(t.TempDir(), "absent"), trail.Period{})).see("There is no trail at")
 }
+
+func TestACallsParametersComeWithItsQuery(t *testing.T) {
+	e, record := withTrail(t)
+	entry := queryEntry(time.Now(), "Test", "SELECT Name + @s + ISNULL(@none, '!') FROM People WHERE Id = @id", "rows")
+	entry.Args = strings.Replace(entry.Args, `"query"`, `"parameters":{"@ID":3,"s":"'s 007","none":null},"query"`, 1)
+	record(entry)
+	drive(t, e, AtTrail("", trail.Period{})).press("e", "f5").seeRow("@id", "3").press("f5").see("Zebulon's 007!")
+}

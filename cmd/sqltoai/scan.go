@@ -175,7 +175,7 @@ func applyProposals(cmd *cobra.Command, path string, proposals []scan.Proposal, 
 	if err := config.AppendRules(path, accepted); err != nil {
 		return err
 	}
-	cmd.PrintErrf("\nAdded %s to %s. They are in force now.\n", counted(len(accepted), "rule"), path)
+	cmd.PrintErrf("\nAdded %s to %s, in force from the next call.\n", counted(len(accepted), "rule"), path)
 	return nil
 }
 

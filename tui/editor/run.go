@@ -89,7 +89,23 @@ func (p *Pane) askParameters(names []string, then func([]value.Parameter)) {
 	})
 }
 
-// parameter reads a value as it would be written in SQL, though text needs no quotes. A JSON object names a type.
+// Offer makes the values of a call's JSON parameters the answers that the next prompt starts with.
+func (p *Pane) Offer(parameters string) {
+	var values map[string]json.RawMessage
+	_ = json.Unmarshal([]byte(parameters), &values) // a call that failed on them has none to offer
+	for name, raw := range values {
+		answer := string(raw)
+		if keyword, ok := map[string]string{"null": "NULL", "true": "1", "false": "0"}[answer]; ok {
+			answer = keyword
+		} else if json.Unmarshal(raw, &answer) == nil {
+			answer = "'" + strings.ReplaceAll(answer, "'", "''") + "'"
+		}
+		p.answers[strings.ToLower(strings.TrimPrefix(name, "@"))] = answer
+	}
+}
+
+// parameter reads a value as it would be written in SQL, though text needs no quotes. A JSON object names a type,
+// or says whether the value is a pseudonym.
 func parameter(name, answer string) (value.Parameter, error) {
 	trimmed := strings.TrimSpace(answer)
 	switch tokens := tsql.Tokens(trimmed); {
@@ -97,11 +113,16 @@ func parameter(name, answer string) (value.Parameter, error) {
 		return value.ParseParameter(name, json.RawMessage("null"))
 	case len(tokens) == 1 && tokens[0].Kind == tsql.StringToken:
 		answer = tokens[0].Value()
-	case json.Valid([]byte(trimmed)) && (strings.Trim(trimmed, "-.0123456789") == "" || strings.Contains(trimmed, `"dbType"`)):
+	case json.Valid([]byte(trimmed)) && (strings.Trim(trimmed, "-.0123456789") == "" || strings.HasPrefix(trimmed, "{") && namesKind(trimmed)):
 		return value.ParseParameter(name, json.RawMessage(trimmed))
 	}
 	quoted, _ := json.Marshal(answer) // a string always encodes
 	return value.ParseParameter(name, quoted)
+}
+
+// namesKind tells a JSON object that describes a value from one that is meant as text.
+func namesKind(object string) bool {
+	return strings.Contains(object, `"dbType"`) || strings.Contains(object, `"value"`) && strings.Contains(object, `"masked"`)
 }
 
 // locate turns an error's place in the statement into its place in the text, and marks it if that is still the same.

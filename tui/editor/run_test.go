@@ -26,3 +26,12 @@ func TestAServersErrorIsMarkedOnTheEditorsLine(t *testing.T) {
 		}
 	}
 }
+
+// The refusal of a short pseudonym asks for this form.
+func TestAParameterCanSayThatItIsAPseudonym(t *testing.T) {
+	for answer, want := range map[string]string{`{"value": "Xy", "masked": true}`: "Xy", `{"value": 1}`: `{"value": 1}`} {
+		if got, err := parameter("p", answer); err != nil || got.Value.String() != want {
+			t.Errorf("%s became %v, %v", answer, got, err)
+		}
+	}
+}

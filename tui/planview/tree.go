@@ -2,6 +2,7 @@ package planview
 
 import (
 	"fmt"
+	"math"
 	"slices"
 	"strings"
 
@@ -178,7 +179,7 @@ func (r row) describe(width int) []ui.Line {
 			add("Own time", ui.Millis(*a.OwnMS), true)
 		}
 	}
-	add("Own cost", fmt.Sprintf("%.4g", op.Cost), op.Cost > 0)
+	add("Own cost", cost(op.Cost), op.Cost > 0)
 	add("Table rows", ui.Count(op.TableRows), op.TableRows > 0)
 	add("Seek", op.Seek, op.Seek != "")
 	add("Predicate", op.Predicate, op.Predicate != "")
@@ -194,4 +195,12 @@ func (r Report) markdown() string {
 		}
 	}
 	return text.String() + ui.Fenced("text", r.Plan.Text())
+}
+
+// cost writes an estimated cost without an exponent, to three digits where it has fewer before the point.
+func cost(units float64) string {
+	if units >= 100 || units <= 0 {
+		return ui.Count(units)
+	}
+	return fmt.Sprintf("%.*f", 2-int(math.Floor(math.Log10(units))), units)
 }

@@ -102,7 +102,7 @@ func (b *Browser) Use(name string) bool {
 	}
 	b.inUse = db
 	b.expand(db)
-	if i := slices.Index(b.nodes, node{db: db}); i >= 0 && b.current().db != db {
+	if i := slices.Index(b.nodes, node{db: db}); i >= 0 && (b.current().db != db || b.Details.title == "" && b.list.Cursor == i) {
 		b.list.Cursor = i
 		b.showDetails()
 	}

@@ -35,6 +35,11 @@ func (p *Pane) Keys() []ui.Binding {
 			for _, sql := range queries {
 				p.options.Edit(d.call.Database, sql)
 			}
+			for _, argument := range d.record.arguments {
+				if argument.Name == "parameters" {
+					p.options.Offer(argument.Value)
+				}
+			}
 		}).If(len(queries) > 0),
 		ui.Bind("s", "summary", "Sum up the calls that show: refusals, and columns seen in clear and masked", p.summarize).If(!p.loading),
 		ui.Bind("/", "search", "Filter by text in the request or the reply", func() { p.typing, d.focused = true, false }),

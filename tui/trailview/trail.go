@@ -28,6 +28,8 @@ type Options struct {
 	Period trail.Period
 	// Edit sends a statement to the editor.
 	Edit func(database, sql string)
+	// Offer is given the parameters of that statement, as a JSON object.
+	Offer func(parameters string)
 }
 
 // Pane lists the calls by day, newest first, and shows the one under the cursor.
