@@ -31,7 +31,7 @@ func main() {
 	flag.IntVar(&r.rounds, "rounds", 300, "timed calls of each kind; a tenth as many of the slow kinds")
 	flag.StringVar(&r.only, "only", "", "run one `heat`: start, tds, sqlite or schema")
 	flag.Parse()
-	r.peer, r.server = strings.Fields(*peer), os.Getenv("SQLTOAI_TEST_SERVER")
+	r.peer, r.server = anchored(strings.Fields(*peer)), os.Getenv("SQLTOAI_TEST_SERVER")
 
 	ctx, stop := signal.NotifyContext(context.Background(), os.Interrupt)
 	err := r.run(ctx)
@@ -42,9 +42,19 @@ func main() {
 	}
 }
 
+// anchored makes the relative paths in a command absolute, since each contestant runs in a folder of its own.
+func anchored(command []string) []string {
+	for i, word := range command {
+		if _, err := os.Stat(word); err == nil && filepath.Base(word) != word {
+			command[i], _ = filepath.Abs(word)
+		}
+	}
+	return command
+}
+
 func (r *race) run(ctx context.Context) (err error) {
 	if len(r.peer) == 0 || r.rounds < 10 {
-		return errors.New(`give -peer, such as "node /opt/peer/node_modules/@bytebase/dbhub/dist/index.js", and at least 10 rounds`)
+		return errors.New(`give -peer, such as "node ../peer/node_modules/@bytebase/dbhub/dist/index.js", and at least 10 rounds`)
 	}
 	if r.folder, err = os.MkdirTemp("", "sqltoai-race-"); err != nil {
 		return err

@@ -1,6 +1,8 @@
 package main
 
 import (
+	"path/filepath"
+	"slices"
 	"strings"
 	"testing"
 	"time"
@@ -49,5 +51,13 @@ func TestTheTableSaysWhatWasMissed(t *testing.T) {
 		"| Far | 20.0 MB | 200 MB | 200 MB |  | 10.0x | 5x | 10.0x | 10.0x |\n"
 	if !strings.HasSuffix(got, want) {
 		t.Error(got)
+	}
+}
+
+func TestThePeerIsFoundFromAnyFolder(t *testing.T) {
+	here, _ := filepath.Abs("main.go")
+	got := anchored([]string{"node", "../race/main.go", "--flag=a/b"})
+	if want := []string{"node", here, "--flag=a/b"}; !slices.Equal(got, want) {
+		t.Errorf("got %q, want %q", got, want)
 	}
 }
