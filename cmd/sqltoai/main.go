@@ -23,6 +23,7 @@ var version string
 func main() { os.Exit(run()) }
 
 func run() int {
+	paceCollector()
 	ctx, stop := signal.NotifyContext(context.Background(), os.Interrupt, syscall.SIGTERM)
 	defer stop()
 	context.AfterFunc(ctx, stop) // a second interrupt ends the process at once
