@@ -104,7 +104,7 @@ func (b *Batch) Seal(domain string, v value.Value) value.Value {
 // It may be called again after more values, and touches no file when nothing is new.
 func (b *Batch) Close() error {
 	if b.cache != nil && len(b.cache.slots) == smallCacheSlots {
-		b.masker.caches.Put(b.cache)
+		b.masker.spareCache.Store(b.cache)
 	}
 	b.cache = nil
 	b.drain()

@@ -43,7 +43,7 @@ type cached struct {
 
 // takeCache returns an earlier batch's cache, if there is one.
 func (m *Masker) takeCache() *cache {
-	c, _ := m.caches.Get().(*cache)
+	c := m.spareCache.Swap(nil)
 	if c == nil {
 		c = &cache{tags: make([]tags, smallCacheSlots), slots: make([]cached, smallCacheSlots)}
 	}

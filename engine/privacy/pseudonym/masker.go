@@ -7,6 +7,7 @@ import (
 	"path/filepath"
 	"strings"
 	"sync"
+	"sync/atomic"
 
 	"sqltoai/engine/config"
 	"sqltoai/engine/fault"
@@ -23,7 +24,7 @@ type Masker struct {
 	aes                        cipher.Block
 	hashKey, sealKey, guessKey key
 	store                      *store
-	caches                     sync.Pool // of *cache
+	spareCache                 atomic.Pointer[cache] // a sync.Pool would lose it between threads
 
 	// writing is held while sightings are on their way to the store.
 	writing sync.Mutex
