@@ -100,7 +100,10 @@ func notAVector() error {
 	return errorf("A value is not a vector. Write one as a JSON array of numbers, such as '[0.1, 2]'.")
 }
 
-var tenths = [...]float64{1, 1e-1, 1e-2, 1e-3, 1e-4, 1e-5, 1e-6, 1e-7, 1e-8, 1e-9, 1e-10, 1e-11, 1e-12, 1e-13, 1e-14, 1e-15, 1e-16, 1e-17, 1e-18}
+var tenths = [...]float64{
+	1, 1e-1, 1e-2, 1e-3, 1e-4, 1e-5, 1e-6, 1e-7, 1e-8, 1e-9, 1e-10, 1e-11,
+	1e-12, 1e-13, 1e-14, 1e-15, 1e-16, 1e-17, 1e-18, 1e-19, 1e-20, 1e-21, 1e-22, 1e-23,
+}
 
 // readPlainNumber reads the usual spelling, such as -0.0123, several times as fast as strconv. It returns where the
 // comma or closing bracket after it is, or 0 for any other spelling. The text ends in a bracket.
@@ -116,14 +119,29 @@ func readPlainNumber(text string, at int) (number float32, end int) {
 	if at+2 >= len(text) || text[at]-'0' > 9 || text[at+1] != '.' {
 		return 0, 0
 	}
-	digits := uint64(text[at] - '0')
-	for end = at + 2; text[end]-'0' <= 9; end++ {
-		digits = digits*10 + uint64(text[end]-'0')
+	digits := float64(text[at] - '0') // what a long number loses here is far below a float32's precision
+	for end = at + 2; end+4 < len(text); end += 4 {
+		four, ok := fourDigits(binary.LittleEndian.Uint32([]byte(text[end : end+4])))
+		if !ok {
+			break
+		}
+		digits = digits*1e4 + float64(four)
+	}
+	for ; text[end]-'0' <= 9; end++ {
+		digits = digits*10 + float64(text[end]-'0')
 	}
 	if places := end - at - 2; places < len(tenths) && (text[end] == ',' || end == len(text)-1) {
-		return math.Float32frombits(math.Float32bits(float32(float64(digits)*tenths[places])) | negative<<31), end
+		return math.Float32frombits(math.Float32bits(float32(digits*tenths[places])) | negative<<31), end
 	}
 	return 0, 0
+}
+
+// fourDigits reads four bytes of text at once, if all are digits.
+func fourDigits(word uint32) (number uint32, ok bool) {
+	const eachByte = 0x01010101
+	word ^= '0' * eachByte
+	pairs := (word*10 + word>>8) & 0x00FF00FF
+	return (pairs*100 + pairs>>16) & 0xFFFF, (word+(0x80-10)*eachByte|word)&(0x80*eachByte) == 0
 }
 
 func readAnyNumber(text string, at int) (number float32, end int) {

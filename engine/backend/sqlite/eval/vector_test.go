@@ -22,7 +22,7 @@ func TestVectorsAreReadInEverySpelling(t *testing.T) {
 			t.Fatalf("%v: %v, %v", spelled, got, err)
 		}
 	})
-	for _, text := range []string{"", "[]", "[", "[1,]", "[,1]", "[-]", "[ ]", "[0.1]2]", "[NaN]", "[1e99]", "[[1]]", "1.5"} {
+	for _, text := range []string{"", "[]", "[", "[1,]", "[,1]", "[-]", "[ ]", "[0.1]2]", "[NaN]", "[1e99]", "[[1]]", "[0.123:5678]", "[0.1/345678]", "[0.12é5678]", "1.5"} {
 		if got, err := readVector(nil, Text(text)); err == nil {
 			t.Errorf("%q is read as %v", text, got)
 		}
