@@ -78,6 +78,7 @@ func TestWritesOnAServer(t *testing.T) {
 		"CREATE PROCEDURE Undo AS ROLLBACK")
 
 	t.Run("everyday", func(t *testing.T) { everydayWrites(writable{t, e, open}) })
+	t.Run("scripts", func(t *testing.T) { everydayScripts(writable{t, e, open}) })
 	t.Run("stays in its database", func(t *testing.T) {
 		w := writable{t, e, open}
 		for _, sql := range []string{"EXEC Copy", "EXEC dbo.INDIRECT", "CREATE PROCEDURE Mine AS EXEC Indirect", "DELETE Child", "DELETE Children", "DELETE Parent"} {

@@ -106,17 +106,54 @@ GO
 	}
 }
 
+// everydayScripts must give the same on both backends too.
+func everydayScripts(w writable) {
+	w.write(`IF OBJECT_ID('dbo.Notes') IS NOT NULL DROP TABLE dbo.Notes
+		CREATE TABLE Notes (Id int IDENTITY, Tag uniqueidentifier DEFAULT NEWID(), Rank int DEFAULT 7, Body nvarchar(20))`)
+	const upsert = `UPDATE Notes SET Notes.Rank = Rank + 1 WHERE Body = 'b'
+		IF @@ROWCOUNT = 0 BEGIN INSERT Notes (Rank, Body) VALUES (DEFAULT, 'a'), (DEFAULT, 'b'); SELECT @@ROWCOUNT, SCOPE_IDENTITY() END
+		ELSE IF NOT EXISTS (SELECT 1 FROM Notes WHERE Rank = 8) DELETE Notes; ELSE SELECT COUNT(DISTINCT Tag), SUM(Rank) FROM Notes`
+	for _, want := range []string{"[[2 2]]", "[[2 15]]"} {
+		if got := fmt.Sprint(w.write(upsert).Results[0].Rows); got != want {
+			w.Errorf("got %s, want %s", got, want)
+		}
+	}
+	w.holds("SELECT COUNT(OBJECT_ID('Notes', 'V')), COUNT(OBJECT_ID('Notes', 'U'))", "[[0 1]]")
+	w.write("IF OBJECT_ID('dbo.Notes', 'U') IS NOT NULL DROP TABLE dbo.Notes")
+	w.fails("DELETE Notes", fault.NotFound, "Notes")
+}
+
+func TestSQLiteTakesDDLAsManagementStudioScriptsIt(t *testing.T) {
+	w := writable{t, enginetest.SQLite(t, config.ReadWrite, "CREATE TABLE T (a INT)", ""), enginetest.Database}
+	w.write(`SET ANSI_NULLS ON
+GO
+SET NOCOUNT OFF
+CREATE TABLE [dbo].[Items]([Id] [int] NOT NULL, [Note] [nvarchar](max) NULL,
+	CONSTRAINT [PK_Items] PRIMARY KEY CLUSTERED ([Id] ASC) WITH (PAD_INDEX = OFF, IGNORE_DUP_KEY = OFF) ON [PRIMARY]
+) ON [PRIMARY] TEXTIMAGE_ON [PRIMARY]
+GO
+CREATE CLUSTERED INDEX [IX] ON [dbo].[T] ([a] ASC) WITH (DROP_EXISTING = OFF, ONLINE = OFF) ON [PRIMARY]`)
+	w.write("DROP INDEX T.IX")
+	w.fails("DROP INDEX T.IX", fault.NotFound, "no index")
+	w.fails("INSERT Items (Id) VALUES (1), (1)", fault.SQL, "UNIQUE")
+	w.fails("CREATE UNIQUE INDEX IX ON T (a) WITH (IGNORE_DUP_KEY = ON)", fault.Unsupported, "IGNORE_DUP_KEY")
+}
+
 func TestWritesOnSQLite(t *testing.T) {
 	w := writable{t, enginetest.SQLite(t, config.ReadWrite, `CREATE TABLE Pairs (a INT, b TEXT, n INT, PRIMARY KEY (a, b)) WITHOUT ROWID;
 		INSERT INTO Pairs VALUES (1, 'x', 1), (1, 'X', 2), (2, 'x', 3); CREATE VIEW Seen AS SELECT * FROM Pairs`, ""), enginetest.Database}
 	everydayWrites(w)
+	everydayScripts(w)
 	w.changes(1, "UPDATE Pairs SET a = n, n -= a - 1 WHERE n = 3")
 	w.changes(1, "WITH c AS (SELECT 2 AS n) DELETE Pairs WHERE n IN (SELECT n FROM c) AND a = 1")
 	w.holds("SELECT * FROM Pairs ORDER BY a", "[[1 x 1] [3 x 2]]")
 	for _, sql := range []string{"MERGE Pairs USING Seen ON 1 = 1 WHEN MATCHED THEN DELETE;", "DELETE Seen", "SELECT * INTO Copy FROM Pairs",
-		"DELETE Pairs IF 1 = 1 DELETE Pairs", "UPDATE Pairs SET n = 1 OUTPUT deleted.n", "ALTER TABLE Pairs ADD c int"} {
+		"DELETE Pairs WHILE 1 = 0 DELETE Pairs", "INSERT Pairs VALUES (7, 'y', DEFAULT), (8, 'y', 1)", "UPDATE Pairs SET n = 1 OUTPUT deleted.n", "ALTER TABLE Pairs ADD c int"} {
 		w.fails(sql, fault.Unsupported, "SQLite")
 	}
+	w.fails("UPDATE p SET s.n = 9 FROM Pairs p JOIN Seen s ON s.a = p.a", fault.SQL, "cannot set s.n")
+	w.fails("CREATE TABLE Two (a int PRIMARY KEY, b int IDENTITY PRIMARY KEY)", fault.SQL, "only one")
+	w.fails("IF 1 = 1 BEGIN DELETE Pairs", fault.SQL, "next statement")
 	w.fails("UPDATE Pairs SET n = MAX(a)", fault.SQL, "aggregate")
 	w.fails("DELETE Pairs WHERE a = 1 n = 2", fault.SQL, "next statement")
 	w.fails("DELETE Pairs; ATTACH 'x' AS y", fault.SQL, "next statement")

@@ -9,20 +9,6 @@ import (
 	"sqltoai/engine/fault"
 )
 
-// IsGoLine reports whether a token is the GO that client tools put between batches, on a line of its own.
-func IsGoLine(text string, token *Token) bool {
-	if !startsLineWithGo(text, token) {
-		return false
-	}
-	rest, _, _ := strings.Cut(text[token.End:], "\n")
-	rest = strings.Trim(rest, " \t\r;")
-	return rest == "" || strings.HasPrefix(rest, "--")
-}
-
-// Statement is one of the everyday statements that ParseWrite reads: an *Insert, *Change, *CreateTable, *CreateIndex,
-// *Drop or *Print, a *Query, or the *Assignment of a DECLARE or SET.
-type Statement = Node
-
 // Insert is an INSERT.
 type Insert struct {
 	Span
@@ -30,6 +16,8 @@ type Insert struct {
 	Columns []string
 	Output  []*SelectItem
 	Rows    *Query // VALUES are given as a query too; nil for DEFAULT VALUES
+	// Defaults lists the places, from 0, where each row of VALUES says DEFAULT. Rows has NULL there.
+	Defaults []int
 }
 
 // Change is an UPDATE or, without Set, a DELETE.
@@ -38,78 +26,8 @@ type Change struct {
 	// Rows selects the rows of Target that change, with the new value of each column of Set.
 	Rows   *Query
 	Target *Table // one of the sources of Rows
-	Set    []string
+	Set    []*ColumnRef
 	Output []*SelectItem
-}
-
-// Print is a PRINT.
-type Print struct {
-	Span
-	Text *Query
-}
-
-// ParseWrite reads one batch of everyday DML and DDL. Any other statement is refused as unsupported.
-// Spans refer to the text, which must have no byte order mark.
-func ParseWrite(text string) ([]Statement, error) {
-	return parse(text, func(p *parser) (statements []Statement) {
-		for p.skipSemicolons(); p.tok.Kind != endToken; p.skipSemicolons() {
-			switch {
-			case p.accept("DECLARE"):
-				for _, declared := range list(p, (*parser).declaration) {
-					statements = append(statements, declared)
-				}
-			case p.accept("SET", "NOCOUNT"), p.accept("SET", "XACT_ABORT"), p.accept("SET", "ANSI_NULLS"), p.accept("SET", "QUOTED_IDENTIFIER"):
-				p.expect("ON")
-			case p.accept("SET", "IDENTITY_INSERT"):
-				p.objectName()
-				p.expectAny("ON", "OFF")
-			default:
-				statements = append(statements, p.writeStatement())
-			}
-		}
-		return statements
-	})
-}
-
-// unsupported refuses what SQL Server may well take.
-func (p *parser) unsupported(what string) {
-	p.fail(p.tok.Start, fault.Unsupported, "%s is not supported on SQLite databases. A write there can INSERT, UPDATE, DELETE, "+
-		"and CREATE or DROP tables and indexes.", what)
-}
-
-func (p *parser) writeStatement() Statement {
-	p.chain = 0
-	query := &Query{Span: p.tok.Span}
-	p.withClause(query)
-	switch start := p.tok.Start; {
-	case p.accept("INSERT"):
-		return p.insert(query)
-	case p.at("UPDATE") && !p.peek(1).Is("STATISTICS"), p.at("DELETE"):
-		return p.change(query)
-	case p.at("SELECT"), p.at("("):
-		p.queryRest(query)
-		p.writeOptions(query)
-		return query
-	case query.With != nil:
-	case p.at("SET") && p.peek(1).Kind == VariableToken:
-		return p.setVariable()
-	case p.accept("PRINT"):
-		text := p.scalar()
-		return &Print{p.from(start), QueryOf(text)}
-	case p.accept("CREATE", "TABLE"):
-		return p.createTable(start)
-	case p.at("CREATE") && slices.ContainsFunc([]string{"INDEX", "UNIQUE", "NONCLUSTERED"}, p.peek(1).Is):
-		return p.createIndex()
-	case p.at("DROP", "TABLE"), p.at("DROP", "INDEX"):
-		return p.drop()
-	case p.at("CREATE"), p.at("ALTER"), p.at("DROP"), p.at("UPDATE"), p.at("SET"):
-		p.unsupported(p.tok.key + " " + strings.ToUpper(p.peek(1).Text))
-	}
-	if !startsStatement(p.tok) {
-		p.expected("the next statement")
-	}
-	p.unsupported(p.tok.key)
-	return nil
 }
 
 // QueryOf returns the query that selects one expression.
@@ -147,11 +65,25 @@ func (p *parser) outputClause() (items []*SelectItem) {
 	return items
 }
 
-func (p *parser) newValue() Expr {
-	if p.at("DEFAULT") {
-		p.unsupported("DEFAULT as a value")
-	}
-	return p.scalar()
+// insertedRows reads the rows after VALUES.
+func (p *parser) insertedRows(insert *Insert) [][]Expr {
+	first := true
+	return list(p, func(p *parser) []Expr {
+		var defaults []int
+		place := -1
+		row := enclosedList(p, func(p *parser) Expr {
+			if place++; !p.at("DEFAULT") {
+				return p.scalar()
+			}
+			defaults = append(defaults, place)
+			return &Literal{Span: p.next().Span, Kind: NullLiteral}
+		})
+		if len(defaults) == len(row) || !first && !slices.Equal(defaults, insert.Defaults) {
+			p.unsupported("DEFAULT for every column, or in only some of the rows,")
+		}
+		insert.Defaults, first = defaults, false
+		return row
+	})
 }
 
 func (p *parser) insert(query *Query) *Insert {
@@ -166,7 +98,7 @@ func (p *parser) insert(query *Query) *Insert {
 	case p.accept("DEFAULT", "VALUES"):
 		insert.Rows = nil
 	case p.accept("VALUES"):
-		values := &Values{Rows: list(p, func(p *parser) []Expr { return enclosedList(p, (*parser).newValue) })}
+		values := &Values{Rows: p.insertedRows(insert)}
 		values.Span, values.Alias.Name = p.from(start), "VALUES"
 		for i := range values.Rows[0] {
 			values.Alias.Columns = append(values.Alias.Columns, "value "+strconv.Itoa(i+1))
@@ -217,8 +149,12 @@ func (p *parser) setColumn(change *Change) *SelectItem {
 		p.unsupported("Setting a variable in an UPDATE")
 	}
 	column := p.columnRef()
-	change.Set = append(change.Set, column.Parts[len(column.Parts)-1])
-	op, value := p.assignmentOperator(), p.newValue()
+	change.Set = append(change.Set, column)
+	op := p.assignmentOperator()
+	if p.at("DEFAULT") {
+		p.unsupported("DEFAULT in an UPDATE")
+	}
+	value := p.scalar()
 	if op != "" {
 		value = &Binary{p.from(column.Start), op, column, value}
 	}

@@ -66,7 +66,8 @@ func (p *parser) createTable(start int) *CreateTable {
 		p.columnDefinition(table)
 	}
 	p.close()
-	if p.accept("ON") { // a filegroup
+	p.storage()
+	if p.accept("TEXTIMAGE_ON") {
 		p.identifier()
 	}
 	table.Span = p.from(start)
@@ -131,6 +132,8 @@ func (p *parser) constraint(table *CreateTable, column *ColumnDefinition) bool {
 	}
 	if c.Kind == "FOREIGN KEY" {
 		p.references(c)
+	} else if c.Check == nil {
+		p.storage()
 	}
 	table.Constraints = append(table.Constraints, c)
 	return true
@@ -160,7 +163,7 @@ func (p *parser) indexKey() IndexKey {
 func (p *parser) createIndex() *CreateIndex {
 	start := p.next().Start
 	index := &CreateIndex{Unique: p.accept("UNIQUE")}
-	if p.accept("NONCLUSTERED"); !p.accept("INDEX") {
+	if p.acceptAny("CLUSTERED", "NONCLUSTERED"); !p.accept("INDEX") {
 		p.unsupported("This kind of index")
 	}
 	index.Name = p.identifier()
@@ -172,18 +175,29 @@ func (p *parser) createIndex() *CreateIndex {
 	if p.accept("WHERE") {
 		index.Where = p.condition()
 	}
+	p.storage()
+	index.Span = p.from(start)
+	return index
+}
+
+// storage reads the options and the filegroup of a table, key or index.
+func (p *parser) storage() {
 	if p.at("WITH", "(") {
 		p.next()
 		enclosedList(p, (*parser).storageOption)
 	}
-	index.Span = p.from(start)
-	return index
+	if p.accept("ON") {
+		p.identifier()
+	}
 }
 
 // storageOption reads an option of an index that changes no result.
 func (p *parser) storageOption() string {
 	option := p.acceptAny("ONLINE", "FILLFACTOR", "PAD_INDEX", "SORT_IN_TEMPDB", "DATA_COMPRESSION", "MAXDOP", "RESUMABLE",
 		"ALLOW_ROW_LOCKS", "ALLOW_PAGE_LOCKS", "STATISTICS_NORECOMPUTE", "OPTIMIZE_FOR_SEQUENTIAL_KEY")
+	if option == "" && p.peek(2).Is("OFF") {
+		option = p.acceptAny("IGNORE_DUP_KEY", "DROP_EXISTING", "STATISTICS_INCREMENTAL")
+	}
 	if option == "" {
 		p.unsupported("The index option " + p.tok.Text)
 	}
@@ -196,12 +210,16 @@ func (p *parser) drop() *Drop {
 	start := p.next().Start
 	isIndex := p.next().key == "INDEX"
 	drop := &Drop{IfExists: p.accept("IF", "EXISTS")}
-	if isIndex {
+	switch {
+	case !isIndex:
+		drop.Tables = list(p, func(p *parser) Name { return p.writeTarget().Name })
+	case p.peek(1).Is("."): // the older form, table.index
+		name := p.objectName()
+		drop.Index, drop.Tables = name.Object, []Name{{Span: name.Span, Database: name.Server, Schema: name.Database, Object: name.Schema}}
+	default:
 		drop.Index = p.identifier()
 		p.expect("ON")
 		drop.Tables = []Name{p.objectName()}
-	} else {
-		drop.Tables = list(p, func(p *parser) Name { return p.writeTarget().Name })
 	}
 	drop.Span = p.from(start)
 	return drop

@@ -6,18 +6,13 @@ import (
 	"errors"
 	"fmt"
 	"os"
-	"slices"
 	"strings"
 
 	"github.com/ncruces/go-sqlite3"
 
-	"sqltoai/engine/backend/sqlite/schema"
-	"sqltoai/engine/backend/sqlite/translate"
-	"sqltoai/engine/bind"
 	"sqltoai/engine/catalog"
 	"sqltoai/engine/fault"
 	"sqltoai/engine/tsql"
-	"sqltoai/engine/value"
 	"sqltoai/engine/write"
 )
 
@@ -95,148 +90,4 @@ func authorizeWrite(action sqlite3.AuthorizerActionCode, name, detail, database,
 		return sqlite3.AUTH_OK
 	}
 	return authorizeRead(action, name, detail, database, trigger)
-}
-
-// writer is one write's transaction.
-type writer struct {
-	*conn
-	name    string
-	outcome *write.Outcome
-	named   map[string]*catalog.Schema // until the next DDL
-}
-
-func (w *writer) begin(ctx context.Context) error {
-	w.SetInterrupt(ctx)
-	_, err := w.Config(sqlite3.DBCONFIG_ENABLE_FKEY, true)
-	return errors.Join(err, w.SetAuthorizer(authorizeWrite), w.Exec("BEGIN IMMEDIATE"))
-}
-
-// Resolve implements bind.Resolver with the schema as this transaction has it.
-func (w *writer) Resolve(name tsql.Name, at bind.Place) (_ string, _ *catalog.Object, err error) {
-	if w.named[name.Object] == nil {
-		if w.named[name.Object], err = schema.LoadNamed(w.Conn, name.Object); err != nil {
-			return "", nil, err
-		}
-	}
-	if name.Database == "" || strings.EqualFold(name.Database, w.name) {
-		if object := catalog.New(w.named[name.Object]).Find(name.Schema, name.Object); object != nil {
-			return w.name, object, nil
-		}
-	}
-	return "", nil, fault.New(fault.NotFound, "There is no object %s in %s. sql_list_tables and sql_search_objects find names.", name, at.Database)
-}
-
-func (w *writer) batch(text string, statements []tsql.Statement, parameters []value.Parameter) error {
-	t := &translate.Writer{Text: text, Database: w.name, Parameters: slices.Clone(parameters), Resolver: w}
-	for _, statement := range statements {
-		err := w.statement(t, statement)
-		if w.forgetIndexes(); err != nil {
-			return err
-		}
-	}
-	return nil
-}
-
-func (w *writer) statement(t *translate.Writer, statement tsql.Statement) error {
-	switch s := statement.(type) {
-	case *tsql.Insert:
-		return w.change(t.Insert(s))
-	case *tsql.Change:
-		return w.change(t.Change(s))
-	case *tsql.Query:
-		program, err := t.Query(s)
-		if err != nil {
-			return err
-		}
-		return w.execute(program, w.outcome)
-	case *tsql.Print:
-		text, err := w.scalar(t.Query(s.Text))
-		if err == nil {
-			w.outcome.Message(text.Value.String())
-		}
-		return err
-	case *tsql.Assignment:
-		return w.assign(t, s)
-	}
-	return w.definition(t, statement)
-}
-
-// assign makes a variable a parameter of the statements that follow.
-func (w *writer) assign(t *translate.Writer, a *tsql.Assignment) error {
-	variable, err := w.scalar(t.Query(tsql.QueryOf(&tsql.Variable{Span: a.Span, Name: a.Name}), a))
-	variable.Name = a.Name
-	t.Parameters = append(slices.DeleteFunc(t.Parameters, func(p value.Parameter) bool { return strings.EqualFold(p.Name, a.Name) }), variable)
-	return err
-}
-
-func (w *writer) scalar(program *translate.Program, err error) (value.Parameter, error) {
-	var table value.Table
-	if err == nil {
-		err = w.execute(program, &table)
-	}
-	if err != nil {
-		return value.Parameter{}, err
-	}
-	return value.Parameter{Type: table.Columns[0].Type, Value: table.Rows[0][0]}, nil
-}
-
-func (w *writer) execute(program *translate.Program, sink value.Sink) error {
-	stmt, err := w.start(program)
-	if err != nil {
-		return err
-	}
-	defer stmt.Close()
-	if len(program.Columns) == 0 {
-		return stmt.Exec()
-	}
-	return stream(stmt, program.Columns, sink)
-}
-
-func (w *writer) change(program *translate.Program, err error) error {
-	if err == nil {
-		err = w.execute(program, w.outcome)
-	}
-	if err == nil {
-		w.outcome.Count(w.Changes())
-	}
-	return err
-}
-
-func (w *writer) definition(t *translate.Writer, statement tsql.Statement) error {
-	switch s := statement.(type) {
-	case *tsql.CreateTable:
-		named, err := schema.LoadNamed(w.Conn, s.Name.Object)
-		if err != nil {
-			return err
-		}
-		return w.define(t.CreateTable(s, named.Schemas))
-	case *tsql.CreateIndex:
-		if err := w.define(t.CreateIndex(s)); err != nil {
-			return err
-		}
-		return w.define("ANALYZE main."+translate.Quote(s.Name), nil) // SQL Server too makes statistics with an index
-	case *tsql.Drop:
-		for _, name := range s.Tables {
-			all, err := schema.LoadAll(w.Conn)
-			if err == nil {
-				err = w.define(t.Drop(s, name, all))
-			}
-			if err != nil {
-				return err
-			}
-		}
-	}
-	return nil
-}
-
-func (w *writer) define(sql string, err error) error {
-	if clear(w.named); err != nil || sql == "" {
-		return err
-	}
-	stmt, err := w.prepare(sql)
-	if refused, ok := errors.AsType[compileError](err); ok {
-		return refused.error // such as a name that is taken, which is no limit of the translation
-	}
-	defer stmt.Close()
-	return stmt.Exec()
 }

@@ -89,6 +89,7 @@ func systemViews() []systemView {
 		schemaID   = number("schema_id", func(p *place) int { return p.schemaID })
 		objectName = text("name", func(p *place) string { return p.Name })
 		objectID   = number("object_id", func(p *place) int { return p.objectID })
+		objectType = text("type", func(p *place) string { return either(p.Kind == catalog.View, "V ", "U ") })
 		columnName = text("name", func(p *place) string { return p.column.Name })
 		columnID   = number("column_id", func(p *place) int { return p.columnID })
 		typeName   = text("name", func(p *place) string { return p.column.Type.Base.String() })
@@ -100,7 +101,7 @@ func systemViews() []systemView {
 		table      = []field{text("TABLE_CATALOG", func(p *place) string { return p.database }), schemaName, objectName.as("TABLE_NAME")}
 		object     = []field{
 			objectName, objectID, schemaID, number("parent_object_id", func(*place) int { return 0 }),
-			text("type", func(p *place) string { return either(p.Kind == catalog.View, "V ", "U ") }),
+			objectType,
 			text("type_desc", func(p *place) string { return either(p.Kind == catalog.View, "VIEW", "USER_TABLE") }),
 			flag("is_ms_shipped", func(*place) bool { return false }),
 		}
@@ -127,8 +128,8 @@ func systemViews() []systemView {
 			precision.as("NUMERIC_PRECISION").only(isNumber), scale.as("NUMERIC_SCALE").only(isNumber))},
 		{"SCHEMA_NAME", perSchema, []field{schemaID, schemaName}}, {"SCHEMA_ID", perSchema, []field{schemaName, schemaID}},
 		{"OBJECT_NAME", perObject, []field{objectID, objectName}}, {"OBJECT_SCHEMA_NAME", perObject, []field{objectID, schemaName}},
-		{"OBJECT_ID", perObject, []field{text("", func(p *place) string { return p.schema + "." + p.Name }), objectID}},
-		{"OBJECT_ID", perObject, []field{text("", func(p *place) string { return either(p.schema == defaultSchema, p.Name, "") }), objectID}},
+		{"OBJECT_ID", perObject, []field{text("", func(p *place) string { return p.schema + "." + p.Name }), objectID, objectType}},
+		{"OBJECT_ID", perObject, []field{text("", func(p *place) string { return either(p.schema == defaultSchema, p.Name, "") }), objectID, objectType}},
 		{"TYPE_NAME", perType, []field{typeID, typeName}},
 	}
 }

@@ -45,8 +45,10 @@ func formOf(name string) form {
 		return form{1, 1, false, (*printer).isJSON}
 	case "SCHEMA_NAME", "SCHEMA_ID":
 		return form{0, 1, false, (*printer).metadata}
-	case "OBJECT_NAME", "OBJECT_SCHEMA_NAME", "OBJECT_ID", "TYPE_NAME":
+	case "OBJECT_NAME", "OBJECT_SCHEMA_NAME", "TYPE_NAME":
 		return form{1, 1, false, (*printer).metadata}
+	case "OBJECT_ID":
+		return form{1, 2, false, (*printer).metadata}
 	case "COUNT", "COUNT_BIG", "APPROX_COUNT_DISTINCT", "MIN", "MAX", "SUM", "AVG", "STDEV", "STDEVP", "VAR", "VARP":
 		return form{1, 1, true, (*printer).aggregate}
 	case "STRING_AGG":
@@ -139,7 +141,11 @@ func (p *printer) metadata(call *tsql.Call) string {
 	if strings.HasSuffix(call.Name[0], "_ID") {
 		key.SQL = "replace(replace(" + p.convert(key, eval.AnyText) + ", '[', ''), ']', '') COLLATE " + eval.Collation{}.Name()
 	}
-	return "(SELECT c2 FROM " + p.systemRows(call.Name[0]) + " WHERE " + key.SQL + " = c1)"
+	found := key.SQL + " = c1"
+	if len(call.Args) > 1 { // the type of object
+		found += " AND " + p.convert(p.operand(call.Args[1]), eval.AnyText) + " COLLATE " + eval.Collation{}.Name() + " = c3"
+	}
+	return "(SELECT c2 FROM " + p.systemRows(call.Name[0]) + " WHERE " + found + ")"
 }
 
 func (p *printer) exprsAs(list []tsql.Expr, t value.Type) []string {

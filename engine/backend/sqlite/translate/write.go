@@ -126,9 +126,11 @@ func (w *Writer) Insert(insert *tsql.Insert) (*Program, error) {
 		if len(columns) != count {
 			return nil, w.fail(insert, "The INSERT has %d column(s) and %d value(s).", len(columns), count)
 		}
-		quoted, values := make([]string, count), make([]string, count)
+		var quoted, values []string
 		for i, column := range columns {
-			quoted[i], values[i] = Quote(column.Name), p.stored(insert.Rows, i, column)
+			if !slices.Contains(insert.Defaults, i) {
+				quoted, values = append(quoted, Quote(column.Name)), append(values, p.stored(insert.Rows, i, column))
+			}
 		}
 		rows = " (" + strings.Join(quoted, ", ") + ") SELECT " + strings.Join(values, ", ") + " FROM (" + p.query(insert.Rows, shape{}) + ") AS source"
 	}
@@ -150,7 +152,7 @@ func (w *Writer) Change(change *tsql.Change) (*Program, error) {
 		return nil, w.refuse(change, "This form of TOP")
 	}
 	table := target.Object
-	columns, err := w.columns(change, table, change.Set)
+	columns, err := w.setColumns(change, table)
 	if err != nil {
 		return nil, err
 	}
@@ -178,6 +180,18 @@ func (w *Writer) Change(change *tsql.Change) (*Program, error) {
 	p.SQL = "UPDATE " + name + " SET " + strings.Join(sets, ", ") + " FROM (" + source + ") AS source WHERE " + keys + " = (" + strings.Join(picked, ", ") + ")" +
 		p.returning(change.Output, "inserted", table)
 	return &p.Program, p.err
+}
+
+// setColumns finds the columns that an UPDATE sets. One that names another of its tables must not be taken for the target's.
+func (w *Writer) setColumns(change *tsql.Change, table *catalog.Object) ([]*catalog.Column, error) {
+	names := make([]string, len(change.Set))
+	for i, ref := range change.Set {
+		last, owner := len(ref.Parts)-1, cmp.Or(change.Target.Alias.Name, table.Name)
+		if names[i] = ref.Parts[last]; last > 0 && !strings.EqualFold(ref.Parts[last-1], owner) {
+			return nil, w.fail(ref, "This UPDATE changes %s, and cannot set %s.", tsql.Quote(owner), strings.Join(ref.Parts, "."))
+		}
+	}
+	return w.columns(change, table, names)
 }
 
 // rowKey returns what tells a table's rows apart: the row number, or the primary key of a table that has none.

@@ -35,11 +35,17 @@ func (w *Writer) CreateTable(create *tsql.CreateTable, schemas []string) (string
 	var primary *tsql.Constraint
 	for _, c := range create.Constraints {
 		if c.Kind == "PRIMARY KEY" {
+			if primary != nil {
+				return "", w.fail(c, "A table can have only one primary key.")
+			}
 			primary = c
 		}
 	}
 	var parts []string
 	for _, column := range create.Columns {
+		if column.Identity && primary == nil { // SQLite numbers only a key
+			primary = &tsql.Constraint{Keys: []tsql.IndexKey{{Column: column.Name}}}
+		}
 		parts = append(parts, d.column(column, primary))
 	}
 	numbered := slices.ContainsFunc(create.Columns, func(c *tsql.ColumnDefinition) bool { return c.Identity })
@@ -93,7 +99,12 @@ func (d *definer) column(column *tsql.ColumnDefinition, primary *tsql.Constraint
 }
 
 func (d *definer) defaultValue(e tsql.Expr, t value.Type) string {
-	if call, ok := e.(*tsql.Call); ok && len(call.Name) == 1 && t.Family() == value.DateFamily {
+	call, isCall := e.(*tsql.Call)
+	isCall = isCall && len(call.Name) == 1
+	if isCall && t.Base == value.UniqueIdentifier && (call.Name[0] == "NEWID" || call.Name[0] == "NEWSEQUENTIALID") {
+		return "(printf('%s-%s-%s-%s-%s', hex(randomblob(4)), hex(randomblob(2)), hex(randomblob(2)), hex(randomblob(2)), hex(randomblob(6))))"
+	}
+	if isCall && t.Family() == value.DateFamily {
 		function := "datetime"
 		if t.Base == value.Date {
 			function = "date"
