@@ -266,11 +266,16 @@ func (c *writeChecker) word(i int) {
 	case c.at(i-1, "BEGIN") && c.spells(i, "DIALOG"),
 		(c.at(i-1, "BEGIN", "END") && !c.at(i+1, ",", "FROM") || c.spells(i-1, "MOVE", "GET") || c.at(i-1, "ON") && c.spells(i-2, "SEND")) && c.spells(i, "CONVERSATION"):
 		c.forbid(i, "Service Broker", "its messages may reach other databases.")
-	case c.at(i, "OUTPUT") && (c.at(i+1, "INSERTED", "DELETED") && c.at(i+2, ".") || c.at(i+1, "$ACTION")):
-		for i++; i < len(c.tokens) && !c.at(i, "INTO", "OUTPUT", "FROM", "WHERE", "VALUES", "SELECT", ";"); i++ {
-		}
-		if !c.at(i, "INTO") {
-			c.Outputs++
-		}
+	case c.at(i, "OUTPUT") && c.returnsChangedRows(i+1):
+		c.Outputs++
 	}
+}
+
+// returnsChangedRows reports whether the list of an OUTPUT clause starts at a token, and has no INTO.
+func (c *writeChecker) returnsChangedRows(i int) (found bool) {
+	for ; i < len(c.tokens) && !c.at(i, "INTO", "OUTPUT", "FROM", "WHERE", "VALUES", "SELECT", "INSERT", "UPDATE", "DELETE", "MERGE", ";"); i++ {
+		name := strings.ToUpper(c.tokens[i].Value())
+		found = found || name == "$ACTION" || (name == "INSERTED" || name == "DELETED") && c.at(i+1, ".")
+	}
+	return found && !c.at(i, "INTO")
 }

@@ -159,3 +159,15 @@ func TestAnotherDatabaseIsRefusedWhereverItStands(t *testing.T) {
 		}
 	})
 }
+
+func TestOutputClausesAreCounted(t *testing.T) {
+	for text, want := range map[string]int{
+		"DELETE T OUTPUT [deleted].[Id]": 1, "UPDATE T SET a = 1 OUTPUT GETDATE(), CAST(INSERTED.a AS int) WHERE b = 2": 1,
+		"DELETE T OUTPUT deleted.Id INSERT INTO U VALUES (1)": 1, "DELETE T OUTPUT deleted.Id INTO U OUTPUT deleted.Id": 1,
+		"DELETE T OUTPUT deleted.Id INTO U": 0, "EXEC P @x OUTPUT SELECT deleted.Id FROM T deleted": 0,
+	} {
+		if write, err := CheckWrite(text, Scope{Database: "Erp"}); err != nil || write.Outputs != want {
+			t.Errorf("%s: %+v, %v", text, write, err)
+		}
+	}
+}

@@ -94,6 +94,8 @@ func (f *follower) judge(parts []Part, names []guard.Use, through []string) erro
 	}
 	for i, name := range names {
 		switch spelled := catalog.Quote(name.Object); {
+		case f.target.RulesTable != "" && guard.MaySpell(name.Object, f.target.RulesTable): // also to make one that would be read in its place
+			return refusal(through[i], "%s holds the masking rules, which a write must not change.", spelled)
 		case !name.MustExist:
 		case exists[i] && name.MayBeMasters():
 			f.masters = spelled
@@ -123,8 +125,6 @@ func (f *follower) part(part Part, name guard.Use, through string) error {
 			return refusal(through, "%s belongs to the server, and may show or change other databases. A write may read only the views of its own schema.", full)
 		}
 		return nil
-	case f.target.RulesTable != "" && guard.MaySpell(part.Object, f.target.RulesTable):
-		return refusal(through, "%s holds the masking rules, which a write must not change.", full)
 	case part.Kind == Plain:
 		return nil
 	case part.Kind != Code || part.Text == "":

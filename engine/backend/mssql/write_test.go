@@ -148,3 +148,9 @@ func TestWhatAWriteSetsOffIsChecked(t *testing.T) {
 		}
 	}
 }
+
+func TestAWriteCannotMakeARulesTable(t *testing.T) {
+	b, _ := writing(t)
+	_, err := sendWrite(t.Context(), b, "CREATE TABLE mine.maskrules (Anonymize bit)")
+	wantFault(t, err, fault.NotAllowed, "masking rules")
+}
