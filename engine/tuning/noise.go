@@ -47,6 +47,9 @@ func trendsOf(a, b []Run) trends {
 	cpu := withCompile(cpuOf, func(t *Times) float64 { return t.CPU })
 	t.elapsed = timeTrend(sampleOf(a, elapsed), sampleOf(b, elapsed), floorMS, work)
 	t.cpu = timeTrend(sampleOf(a, cpu), sampleOf(b, cpu), max(floorMS, a[0].CPUStep), work)
+	if len(a) == 1 && a[0].Cold && t.elapsed.sign != work && t.elapsed.sign != t.cpu.sign {
+		t.elapsed.sure = false
+	}
 	if a[0].Counters != nil && a[0].CPU != nil && t.elapsed.sign != t.cpu.sign {
 		t.elapsed = trend{} // one thread of our own waits only for other programs
 	}

@@ -36,6 +36,8 @@ type Run struct {
 	Tables  []TableReads
 	// Counters is set by a backend that runs the query on one thread of this process.
 	Counters *Counters
+	// Cold is set for a query's first run, which may have had to fill the cache for the other's.
+	Cold bool
 }
 
 // Times are the CPU and elapsed milliseconds of one piece of work.
@@ -167,7 +169,7 @@ func (s Schedule) run(ctx context.Context, timer Timer, series *Series, round in
 	limited, cancel := context.WithTimeout(ctx, s.Timeout)
 	defer cancel()
 	run, err := timer(limited, series.Query)
-	switch {
+	switch run.Cold = round == 0; {
 	case RanOut(ctx, err):
 		series.TimedOut, series.Runs, series.warm = s.Timeout, nil, nil
 	case err != nil:

@@ -161,3 +161,15 @@ func TestNoiseGivesNoVerdictAndHidesNoGain(t *testing.T) {
 		t.Fail()
 	}
 }
+
+func TestAColdCacheIsNoGain(t *testing.T) {
+	only := func(elapsed, cpu float64, reads int64) []Run {
+		return []Run{{Wall: elapsed, Elapsed: &elapsed, CPU: &cpu, Reads: &Reads{Logical: reads}, Cold: true}}
+	}
+	if sign := trendsOf(only(20_000, 1900, 500_000), only(2000, 1800, 500_000)).decide(); sign != 0 {
+		t.Errorf("the second query found the first one's pages, and got %d", sign)
+	}
+	if sign := trendsOf(only(20_000, 1900, 500_000), only(200, 180, 500)).decide(); sign != 1 {
+		t.Errorf("far less work got %d", sign)
+	}
+}
