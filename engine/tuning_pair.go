@@ -92,6 +92,8 @@ type preparedPair struct {
 	sides   [2]*Prepared
 	// outputs says how to mask the rows of either. With masking, it is nil where the rows must not meet.
 	outputs []privacy.Output
+	// apart is why they must not. Since their types differ, counting them is enough for an answer.
+	apart error
 }
 
 func (e *Engine) preparePair(ctx context.Context, request PairRequest) (*preparedPair, error) {
@@ -139,7 +141,10 @@ func (p *preparedPair) approve(e *Engine) error {
 	if len(a.Outputs) == len(b.Outputs) {
 		outputs, further, err := privacy.CheckPair(a, b)
 		if err != nil {
-			return prefixed("Comparing the two is a set operation on their columns. ", err)
+			p.apart = prefixed("Comparing the two is a set operation on their columns. ", err)
+			if slices.EqualFunc(a.Outputs, b.Outputs, func(x, y privacy.Output) bool { return x.Type.Base == y.Type.Base }) {
+				return p.apart
+			}
 		}
 		p.outputs, all = outputs, append(all, further...)
 	}
@@ -199,7 +204,10 @@ func (p *preparedPair) compare(ctx context.Context) (*tuning.Comparison, []priva
 		}
 		pair.Queries[side], pair.Columns[side] = q.approved, columns
 	}
-	pair.CountOnly, pair.Hidden = !tuning.Comparable(pair.Columns[0], pair.Columns[1]), make([]bool, len(pair.Columns[0]))
+	if p.apart != nil && len(tuning.SchemaDifferences(pair.Columns[0], pair.Columns[1])) == 0 { // the database has the last word on types
+		return nil, nil, p.apart
+	}
+	pair.CountOnly, pair.Hidden = p.apart != nil || !tuning.Comparable(pair.Columns[0], pair.Columns[1]), make([]bool, len(pair.Columns[0]))
 	for i, output := range p.outputs {
 		pair.Hidden[i] = output.Treatment != rules.Visible
 	}

@@ -81,7 +81,18 @@ func (e *Engine) TopQueries(ctx context.Context, database string, request tuning
 		}
 		request.Object = tsql.Quote(routine.Schema) + "." + tsql.Quote(routine.Name)
 	}
+	// Statements may read any database of the server.
+	if db.File == "" && slices.ContainsFunc(e.cfg.Databases, func(d config.Database) bool { return d.File == "" && d.Level <= config.Anonymized }) {
+		all, err := db.cache.All(ctx)
+		if err != nil {
+			return tuning.Workload{}, fault.From(err)
+		}
+		request.Known = tuning.NamesOf(all)
+		request.Known[catalog.Fold(db.Name)] = true
+	}
 	workload, err := db.backend.Workload(ctx, request)
-	workload.Database = db.Name
+	if workload.Database = db.Name; request.Known != nil && len(workload.Statements) > 0 {
+		workload.Notes = append(workload.Notes, "Names that are not in the schema may be made from masked data, so they are shown as [_1], [_2] and so on.")
+	}
 	return workload, err
 }

@@ -232,7 +232,7 @@ func (r *resolver) replace(span tsql.Span, key string, p value.Parameter, stands
 		if r.names == nil {
 			r.names = map[string]string{}
 		}
-		r.names[key], p.Name = name, name
+		r.names[key], p.Name, p.Resolved = name, name, true
 		r.pseudonyms[len(r.Parameters)] = stands
 		r.Parameters = append(r.Parameters, p)
 	}
@@ -263,7 +263,7 @@ func (r *resolver) edited() string {
 // parameterFor returns the parameter for the value behind a pseudonym. It has the type that the caller declared
 // if that holds the value, and otherwise that of the column it came from, so that an index on it can be used.
 func parameterFor(name string, match pseudonym.Match, written value.Type, declared bool) value.Parameter {
-	p := value.Parameter{Name: name, Type: match.Type, Value: match.Value}
+	p := value.Parameter{Name: name, Type: match.Type, Value: match.Value, Resolved: true}
 	if !match.Type.IsText() {
 		return p
 	}

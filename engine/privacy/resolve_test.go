@@ -25,7 +25,7 @@ func TestPseudonymsBecomeParameters(t *testing.T) {
 			continue
 		}
 		text := resolved.Query.Script().Text
-		if len(resolved.Parameters) != 1 || resolved.Parameters[0].Value.String() != want || strings.Contains(text, shown) || strings.Contains(text, "Vander") {
+		if len(resolved.Parameters) != 1 || !resolved.Parameters[0].Resolved || resolved.Parameters[0].Value.String() != want || strings.Contains(text, shown) || strings.Contains(text, "Vander") {
 			t.Errorf("%s: got %v in %s", condition, resolved.Parameters, text)
 		}
 	}
@@ -73,7 +73,7 @@ func TestPatternMayComeThroughAVariable(t *testing.T) {
 		"DECLARE @n nvarchar(12) = 'x'; SET @n = '#%'; SELECT Id FROM Person WHERE Last LIKE @n",
 	} {
 		_, resolved, err := f.check(strings.ReplaceAll(sql, "#", shown))
-		if err != nil || resolved.Parameters[len(resolved.Parameters)-1].Value.String() != "Vanderberg%" {
+		if err != nil || !resolved.Parameters[len(resolved.Parameters)-1].Resolved || resolved.Parameters[len(resolved.Parameters)-1].Value.String() != "Vanderberg%" {
 			t.Errorf("%s: %v", sql, err)
 		}
 	}
@@ -104,7 +104,7 @@ func TestShortPseudonymNeedsTheCallersWord(t *testing.T) {
 	}
 	for masked, want := range map[bool]string{true: "Li", false: shown} {
 		p.Masked = &masked
-		if _, resolved, err := f.check(filter, p); err != nil || resolved.Parameters[0].Value.String() != want {
+		if _, resolved, err := f.check(filter, p); err != nil || resolved.Parameters[0].Resolved != masked || resolved.Parameters[0].Value.String() != want {
 			t.Errorf("masked %v: got %v", masked, err)
 		}
 	}

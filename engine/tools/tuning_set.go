@@ -8,6 +8,8 @@ import (
 	"time"
 
 	"sqltoai/engine"
+	"sqltoai/engine/guard"
+	"sqltoai/engine/tsql"
 	"sqltoai/engine/tuning"
 	"sqltoai/engine/value"
 )
@@ -53,12 +55,25 @@ func (w WithPair) request() (request engine.PairRequest, err error) {
 	request = engine.PairRequest{Database: w.Database, A: w.QueryA, B: w.QueryB, SampleRows: w.MaxDiffRows, Timeout: w.timeout()}
 	shared, err := readParameters("parameters", w.Parameters)
 	if err == nil {
-		request.ParametersA, err = overriding(shared, "parameters_a", w.ParametersA)
+		request.ParametersA, err = overriding(undeclared(shared, w.QueryA), "parameters_a", w.ParametersA)
 	}
 	if err == nil {
-		request.ParametersB, err = overriding(shared, "parameters_b", w.ParametersB)
+		request.ParametersB, err = overriding(undeclared(shared, w.QueryB), "parameters_b", w.ParametersB)
 	}
 	return request, err
+}
+
+// undeclared leaves out the shared parameters for which a query has a variable of its own.
+func undeclared(shared []value.Parameter, sql string) []value.Parameter {
+	if len(shared) == 0 {
+		return nil
+	}
+	query, err := guard.Check(sql)
+	return slices.DeleteFunc(slices.Clone(shared), func(p value.Parameter) bool {
+		return err == nil && slices.ContainsFunc(query.Script().Prelude, func(a *tsql.Assignment) bool {
+			return a.Type != nil && strings.EqualFold(a.Name, p.Name)
+		})
+	})
 }
 
 // overriding returns one side's own parameters, and the shared ones that have other names.

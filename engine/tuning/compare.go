@@ -95,7 +95,7 @@ func NumberOf(digits string, t value.Type) value.Value {
 func Compare(pair Pair, d Difference) *Comparison {
 	c := &Comparison{
 		RowCountA: d.Rows[0], RowCountB: d.Rows[1], CountMatch: d.Rows[0] == d.Rows[1],
-		SchemaDifferences: schemaDifferences(pair.Columns[0], pair.Columns[1]), Notes: []string{},
+		SchemaDifferences: SchemaDifferences(pair.Columns[0], pair.Columns[1]), Notes: []string{},
 	}
 	c.SchemaMatch = len(c.SchemaDifferences) == 0
 	if !pair.CountOnly {
@@ -115,7 +115,8 @@ func Compare(pair Pair, d Difference) *Comparison {
 	return c
 }
 
-func schemaDifferences(a, b []value.Column) []string {
+// SchemaDifferences says where two results differ in the number or the types of their columns.
+func SchemaDifferences(a, b []value.Column) []string {
 	if len(a) != len(b) {
 		return []string{fmt.Sprintf("A has %d columns and B has %d.", len(a), len(b))}
 	}

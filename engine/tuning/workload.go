@@ -71,6 +71,8 @@ type WorkloadRequest struct {
 	Order  Order
 	Top    int
 	Plans  bool
+	// Known, if set, has the only names that the statements of programs may show.
+	Known Names
 }
 
 // Workload is the costliest statements of a database. It holds no literal and no comment.

@@ -155,6 +155,8 @@ type Parameter struct {
 	Text string
 	// Masked is the caller's word on whether the value is a pseudonym; nil when it gave none.
 	Masked *bool
+	// Resolved is set when Value is the real value behind a pseudonym.
+	Resolved bool
 }
 
 // TextParameter returns an nvarchar parameter. Its declared length is the longest that fits, so that plans are reused.

@@ -85,10 +85,16 @@ func newComparison(pair tuning.Pair) *comparison {
 // kind of row (only in A, only in B, in both) how many each side has.
 const tallies = 3
 
+// longestSelectList is SQL Server's limit. A text or binary column takes two places in it.
+const longestSelectList = 4096
+
 func (c *comparison) request() (request, error) {
 	a, b := c.sides[0].name(), c.sides[1].name()
 	if c.CountOnly {
 		return statement(c.sides[:], nil, "SELECT CAST(0 AS bigint), (SELECT COUNT_BIG(*) FROM "+a+"), (SELECT COUNT_BIG(*) FROM "+b+")")
+	}
+	if tallies+len(c.keys[0]) > longestSelectList {
+		return request{}, fault.New(fault.Unsupported, "The results have too many columns to be compared in one statement. Compare a part of them at a time.")
 	}
 	var values, samples, order []string
 	for i, key := range c.shown {

@@ -7,13 +7,20 @@ import (
 	"sqltoai/engine/value"
 )
 
-const byCodePoint = " COLLATE Latin1_General_BIN2"
+const (
+	byCodePoint     = " COLLATE Latin1_General_BIN2"
+	longestNVarChar = 4000
+)
 
 // exactKeys returns expressions over a column that group two values together only if they are the same. GROUP BY alone
 // would ignore case, trailing spaces, trailing zero bytes and time zones, and refuses some types. The first is the
 // value for a sample. other is the type of the column on the other side.
 func exactKeys(column string, own, other value.Type) []string {
 	asText, asBytes := "CAST("+column+" AS nvarchar(max))", "CAST("+column+" AS varbinary(max))"
+	// Large values sort slowly, and make the server reserve kilobytes for each. Unlike a cast, this can cut nothing.
+	if own.IsText() && !own.IsUnbounded() && own.Length > 0 && own.Length <= longestNVarChar {
+		asText = "(" + column + " + N'')"
+	}
 	switch base := own.Base; {
 	case isComparedAsText(own):
 		return []string{asText + byCodePoint, "DATALENGTH(" + asText + ")"}

@@ -110,9 +110,9 @@ func newSide(query *privacy.Approved, columns []value.Column, suffix string) *si
 func (s *side) renameCTEs() {
 	key := func(name string) string { return strings.ToUpper(strings.TrimRight(name, " ")) }
 	renamed := func(name string) string { return tsql.Quote(strings.TrimRight(name, " ") + s.suffix) }
-	starts := map[string]int{}
+	ctes := map[string]*tsql.CTE{}
 	for _, cte := range slices.Backward(s.Query.With) {
-		starts[key(cte.Name)] = cte.Start
+		ctes[key(cte.Name)] = cte
 		s.replace(cte.NameSpan.Start, cte.NameSpan.End, renamed(cte.Name))
 	}
 	tsql.Walk(s.Query, func(node tsql.Node) bool {
@@ -121,7 +121,7 @@ func (s *side) renameCTEs() {
 			return true
 		}
 		name := table.Name
-		if start, isCTE := starts[key(name.Object)]; isCTE && name.Start > start {
+		if cte := ctes[key(name.Object)]; cte != nil && isInScope(cte, name) {
 			text := renamed(name.Object)
 			if table.Alias.Name == "" {
 				text += " AS " + tsql.Quote(name.Object)
@@ -130,6 +130,13 @@ func (s *side) renameCTEs() {
 		}
 		return true
 	})
+}
+
+// isInScope reports whether a name that is spelled like a CTE's means it. Inside a CTE that cannot be recursive, one in
+// another case is that of a table, in a database where case counts.
+func isInScope(cte *tsql.CTE, name tsql.Name) bool {
+	_, isPlain := cte.Query.Body.(*tsql.Select)
+	return name.Start >= cte.End || name.Start > cte.Start && (!isPlain || name.Object == cte.Name)
 }
 
 func (s *side) parameters() []value.Parameter {

@@ -44,6 +44,11 @@ func declaration(p value.Parameter) string {
 	if p.Type.Base == value.Unknown {
 		p.Type = value.TextParameter("", "").Type
 	}
+	// The server caches plans by their exact text. Were one shared with a value in clear, whether it was compiled
+	// for another value would answer a guess.
+	if p.Resolved {
+		return "@" + p.Name + "  " + p.Type.String()
+	}
 	return "@" + p.Name + " " + p.Type.String()
 }
 

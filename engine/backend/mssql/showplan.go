@@ -80,7 +80,10 @@ func readPlans(documents []string) tuning.Explanation {
 	if len(documents) == 0 {
 		return tuning.Explanation{Note: noPlans}
 	}
-	report, err := plan.Read(documents...)
+	return explained(plan.Read(documents...))
+}
+
+func explained(report *plan.Report, err error) tuning.Explanation {
 	if err != nil { // whose text might quote the plan
 		return tuning.Explanation{Note: "The server's plan could not be read: it is cut short, too large or of an unknown form."}
 	}

@@ -5,6 +5,7 @@ import (
 	"encoding/json"
 	"os"
 	"path/filepath"
+	"slices"
 	"strings"
 	"testing"
 	"time"
@@ -244,4 +245,59 @@ func TestAComparisonNeverGuesses(t *testing.T) {
 	}
 	_, err := b.Compare(t.Context(), pairOf(t, "WITH XMLNAMESPACES (DEFAULT 'u') SELECT x.query('/a') FROM T", "SELECT x.query('/a') FROM T", value.XML))
 	wantFault(t, err, fault.Unsupported, "XMLNAMESPACES")
+	wide := pairOf(t, plain, plain, value.NText)
+	wide.Columns[0], wide.Columns[1] = slices.Repeat(wide.Columns[0], 2047), slices.Repeat(wide.Columns[1], 2047)
+	_, err = b.Compare(t.Context(), wide)
+	wantFault(t, err, fault.Unsupported, "too many columns")
+}
+
+func TestNamesThatProgramsMakeFromDataAreHidden(t *testing.T) {
+	known := tuning.Names{"dbo": true, "t": true, "id": true, "n": true, "open": true}
+	for text, want := range map[string]string{
+		"SELECT p.[Meier], Roth, [Open] FROM T PIVOT (SUM(id) FOR n IN ([Meier], Roth, [Open], Day)) p": "SELECT p.[_1], [_2], [_3] FROM T PIVOT (SUM(id) FOR n IN ([_1], [_2], [_3], [_4])) p",
+		"SELECT id, [Meier], ISNULL([Roth], 0), [Cut":                                                   "SELECT id, [_1], ISNULL([_2], ?), ?",
+		"SELECT SUM(CASE WHEN n = 'Meier' THEN id END) AS Meier INTO #Roth FROM dbo.T WITH (NOLOCK)":    "SELECT SUM(CASE WHEN n = ? THEN id END) AS [_1] INTO [#_2] FROM dbo.T WITH (NOLOCK)",
+		`SELECT id AS "Meier" FROM T [Roth] WHERE [Roth].n > CAST(@p AS date)`:                          "SELECT id AS [_1] FROM T [_2] WHERE [_2].n > CAST(@p AS date)",
+	} {
+		row := make([]value.Value, workloadColumns)
+		row[2] = value.OfText(text)
+		wantPrinted(t, statementOf(row, tuning.WorkloadRequest{Known: known}).Text, want)
+	}
+	row := make([]value.Value, workloadColumns)
+	row[2], row[8] = value.OfText("SELECT 1 FROM T AS Roth"), value.OfText(strings.ReplaceAll(tinyPlan, `"[T]"`, `"[#Meier]" Alias="[Roth]"`))
+	got := statementOf(row, tuning.WorkloadRequest{Known: known, Plans: true})
+	if shown, _ := json.Marshal(got); len(got.Warnings) == 0 || strings.Contains(string(shown), "Meier") || strings.Contains(string(shown), "Roth") {
+		t.Error(string(shown))
+	}
+	row[0], row[1] = value.OfText("dbo"), value.OfText("Report")
+	wantPrinted(t, statementOf(row, tuning.WorkloadRequest{Known: known}).Text, "SELECT ? FROM T AS Roth")
+}
+
+func TestAResolvedPseudonymSharesNoPlanWithAGuess(t *testing.T) {
+	guess := value.TextParameter("p", "Meier")
+	resolved := guess
+	if resolved.Resolved = true; declaration(guess) == declaration(resolved) {
+		t.Errorf("both are declared as %s", declaration(guess))
+	}
+}
+
+func TestATableMayDifferFromItsCTEInCaseAlone(t *testing.T) {
+	const recursive = "WITH n AS (SELECT 1 AS x UNION ALL SELECT x + 1 FROM N WHERE x < 3) SELECT x FROM n"
+	both, err := newComparison(pairOf(t, "WITH orders AS (SELECT x FROM Orders) SELECT x FROM orders", recursive, value.Int)).request()
+	if err != nil || !strings.Contains(both.sql, "FROM Orders)") || !strings.Contains(both.sql, "FROM [N_cmp_b] AS [N]") {
+		t.Error(both.sql, err)
+	}
+}
+
+func TestShortTextIsNotComparedAsALargeValue(t *testing.T) {
+	for _, c := range []struct {
+		own  value.Type
+		want string
+	}{
+		{value.Type{Base: value.VarChar, Length: 4000}, "(c + N'')"}, {value.Type{Base: value.NChar, Length: 1}, "(c + N'')"},
+		{value.Type{Base: value.VarChar, Length: 4001}, "CAST(c AS nvarchar(max))"}, {value.Type{Base: value.NText}, "CAST(c AS nvarchar(max))"},
+		{value.Type{Base: value.NVarChar, Length: value.Max}, "CAST(c AS nvarchar(max))"},
+	} {
+		wantPrinted(t, exactKeys("c", c.own, c.own), "["+c.want+byCodePoint+" DATALENGTH("+c.want+")]")
+	}
 }

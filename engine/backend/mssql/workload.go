@@ -134,7 +134,7 @@ func (b *Backend) Workload(ctx context.Context, request tuning.WorkloadRequest) 
 		} else if len(rows) > 0 {
 			workload.Source, workload.Notes = source.name, append(workload.Notes, source.covers)
 			for _, row := range rows {
-				workload.Statements = append(workload.Statements, statementOf(row, request.Plans))
+				workload.Statements = append(workload.Statements, statementOf(row, request))
 			}
 			break
 		}
@@ -143,10 +143,15 @@ func (b *Backend) Workload(ctx context.Context, request tuning.WorkloadRequest) 
 	return workload, nil
 }
 
-func statementOf(row []value.Value, withPlan bool) tuning.Statement {
+func statementOf(row []value.Value, request tuning.WorkloadRequest) tuning.Statement {
+	text, read := tsql.Redact(row[2].String()), func(document string) (*plan.Report, error) { return plan.Read(document) }
+	if request.Known != nil {
+		renamer := tuning.NewRenamer(request.Known, text, !row[1].IsNull())
+		text, read = renamer.Text(text), func(document string) (*plan.Report, error) { return plan.ReadRenamed(document, renamer) }
+	}
 	milliseconds := func(micro float64) float64 { return math.Round(micro) / 1000 }
 	s := tuning.Statement{
-		Text: strings.Join(strings.Fields(tsql.Redact(row[2].String())), " "), Executions: row[3].Int(),
+		Text: strings.Join(strings.Fields(text), " "), Executions: row[3].Int(),
 		CPU: milliseconds(row[4].Float()), Elapsed: milliseconds(row[5].Float()), LogicalReads: math.Round(row[6].Float()),
 		AverageElapsed: milliseconds(row[5].Float() / float64(max(row[3].Int(), 1))), LastRun: row[7].String(),
 	}
@@ -154,11 +159,11 @@ func statementOf(row []value.Value, withPlan bool) tuning.Statement {
 		s.Object = tsql.QuoteIfNeeded(row[0].String()) + "." + tsql.QuoteIfNeeded(row[1].String())
 	}
 	switch {
-	case !withPlan:
+	case !request.Plans:
 	case row[8].IsNull():
 		s.PlanNote = "Its plan is no longer kept."
 	default:
-		explanation := readPlans([]string{row[8].String()})
+		explanation := explained(read(row[8].String()))
 		if s.PlanNote = explanation.Note; explanation.Plan != nil {
 			s.Warnings = append([]plan.Warning{}, explanation.Plan.Warnings...)
 		}
