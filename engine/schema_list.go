@@ -21,6 +21,16 @@ func (e *Engine) Catalog(ctx context.Context, database string) (*catalog.Catalog
 	return whole, err
 }
 
+// Reread is Catalog, past the cache: it shows what others have changed since the last read.
+func (e *Engine) Reread(ctx context.Context, database string) (*catalog.Catalog, error) {
+	db, err := e.database(database, config.SchemaOnly)
+	if err != nil {
+		return nil, err
+	}
+	db.cache.Invalidate()
+	return db.cache.All(ctx)
+}
+
 func (e *Engine) whole(ctx context.Context, database string) (*database, *catalog.Catalog, error) {
 	db, err := e.database(database, config.SchemaOnly)
 	if err != nil {

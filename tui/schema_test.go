@@ -52,6 +52,13 @@ func TestEachDatabaseKeepsItsLevel(t *testing.T) {
 	d.press("ctrl+end", "f5").see("Quintessa").run("USE master;").see("SQL-AI-0104")
 }
 
+func TestReadingAgainShowsWhatOthersChanged(t *testing.T) {
+	e := enginetest.SQLite(t, config.ReadOnly, shopScript, "")
+	d := drive(t, e).see("People")
+	enginetest.Exec(t, e.Config().Databases[0].File, "CREATE TABLE Latecomer (Id INT)")
+	d.press("r").see("Latecomer")
+}
+
 func TestTheMouse(t *testing.T) {
 	d := drive(t, enginetest.SQLite(t, config.ReadOnly, shopScript+numbers(200), ""))
 	d.click("Numbers").click("p preview").see("word1").wheel("word2").miss("word1 ", "word3 ")

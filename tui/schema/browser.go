@@ -138,10 +138,12 @@ func (b *Browser) load(db *database) {
 		catalog *catalog.Catalog
 		groups  []*group
 	}
-	name := db.Name
-	db.err = nil
+	name, read := db.Name, b.engine.Catalog
+	if db.err = nil; db.catalog != nil {
+		read = b.engine.Reread
+	}
 	ui.Start(b.shell, &db.loading, "Reading "+name, func(ctx context.Context) (loaded, error) {
-		whole, err := b.engine.Catalog(ctx, name)
+		whole, err := read(ctx, name)
 		if err != nil {
 			return loaded{}, err
 		}
