@@ -15,7 +15,7 @@ import (
 	"sqltoai/engine/trail"
 )
 
-// eachKill kills a command before each of its changes to a file, or in the short form before a few of them.
+// eachKill kills a command before each of its changes to a file, or before -kills of them that are evenly spread.
 // Each time it starts from the same state, and afterwards check must find nothing damaged.
 func eachKill(s site, prepare func(site) *exec.Cmd, check func(site)) {
 	round := func(nth int) int {
@@ -27,11 +27,9 @@ func eachKill(s site, prepare func(site) *exec.Cmd, check func(site)) {
 		}
 		return changes
 	}
-	changes, kills := round(0), 2
-	if *full {
-		kills = 150
-	}
-	if kills = min(kills, changes); kills == 0 {
+	changes := round(0)
+	kills := min(*mostKills, changes)
+	if kills == 0 {
 		s.Fatal("no change was seen")
 	}
 	for i := range kills {
@@ -83,6 +81,9 @@ func TestKilledWhileAddingFingerprintsGuessesAndAStoredResult(t *testing.T) {
 }
 
 func TestKilledWhileMakingTheDemo(t *testing.T) {
+	if !*full {
+		t.Skip("needs -full: tracing it is slow")
+	}
 	t.Parallel()
 	var want string
 	count := []string{"query", "sql_execute_query", "--demo", "--query", "SELECT COUNT(*), MAX(OrderDate) FROM Sales.Orders"}

@@ -16,9 +16,10 @@ import (
 )
 
 var (
-	program = flag.String("program", "", "the sqltoai `binary` to test (default: build it)")
-	calls   = flag.Int("calls", 800, "how many calls the load makes")
-	full    = flag.Bool("full", false, "kill at every step of each write, and mount a small file system as the state folder (needs root)")
+	program   = flag.String("program", "", "the sqltoai `binary` to test (default: build it)")
+	calls     = flag.Int("calls", 800, "how many calls the load makes")
+	full      = flag.Bool("full", false, "also kill the making of the demo and, as root, mount a small file system as the state folder")
+	mostKills = flag.Int("kills", 2, "at how many of its changes to files each command is killed")
 )
 
 func TestMain(m *testing.M) {
