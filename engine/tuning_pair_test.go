@@ -1,6 +1,7 @@
 package engine
 
 import (
+	"context"
 	"log/slog"
 	"testing"
 
@@ -9,6 +10,7 @@ import (
 	"sqltoai/engine/config"
 	"sqltoai/engine/fault"
 	"sqltoai/engine/privacy/rules"
+	"sqltoai/engine/tuning"
 )
 
 func TestAQueryInClearIsCheckedWhenItMeetsAMaskedOne(t *testing.T) {
@@ -32,5 +34,29 @@ func TestAQueryInClearIsCheckedWhenItMeetsAMaskedOne(t *testing.T) {
 	}
 	if p, err := e.preparePair(t.Context(), PairRequest{Database: "Open", A: computed, B: stored}); err != nil || p.sides[0].approved.Sensitive() {
 		t.Errorf("two queries in clear: %+v, %v", p, err)
+	}
+}
+
+type workloadSpy struct {
+	schemaOnly
+	known *tuning.Names
+}
+
+func (s workloadSpy) Workload(_ context.Context, request tuning.WorkloadRequest) (tuning.Workload, error) {
+	*s.known = request.Known
+	return tuning.Workload{}, nil
+}
+
+func TestTopQueriesShowOnlyKnownNamesOnAServerWithMaskedData(t *testing.T) {
+	for other, hidden := range map[config.Level]bool{config.SchemaOnly: true, config.Anonymized: true, config.ReadOnly: false} {
+		cfg := config.Default(t.TempDir())
+		cfg.Databases = []config.Database{{Name: "Open", Level: config.ReadOnly}, {Name: "Other", Level: other}}
+		e, _ := Open(cfg)
+		var known tuning.Names
+		source := workloadSpy{schemaOnly{objects: []*catalog.Object{bindtest.Table("T", "Name nvarchar(40)")}}, &known}
+		e.databases["Open"] = &database{Database: cfg.Databases[0], backend: source, cache: catalog.NewCache(source, cfg.CacheTTL)}
+		if _, err := e.TopQueries(t.Context(), "Open", tuning.WorkloadRequest{}); err != nil || (known != nil) != hidden || known["name"] != hidden {
+			t.Errorf("beside %s: %v, %v", other, known, err)
+		}
 	}
 }

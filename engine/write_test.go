@@ -118,9 +118,8 @@ func everydayScripts(w writable) {
 			w.Errorf("got %s, want %s", got, want)
 		}
 	}
-	w.holds("SELECT COUNT(OBJECT_ID('Notes', 'V')), COUNT(OBJECT_ID('Notes', 'U'))", "[[0 1]]")
 	w.write("IF OBJECT_ID('dbo.Notes', 'U') IS NOT NULL DROP TABLE dbo.Notes")
-	w.fails("DELETE Notes", fault.NotFound, "Notes")
+	w.holds("SELECT COUNT(OBJECT_ID('Notes'))", "[[0]]")
 }
 
 func TestSQLiteTakesDDLAsManagementStudioScriptsIt(t *testing.T) {
@@ -144,6 +143,7 @@ func TestWritesOnSQLite(t *testing.T) {
 		INSERT INTO Pairs VALUES (1, 'x', 1), (1, 'X', 2), (2, 'x', 3); CREATE VIEW Seen AS SELECT * FROM Pairs`, ""), enginetest.Database}
 	everydayWrites(w)
 	everydayScripts(w)
+	w.holds("SELECT COUNT(OBJECT_ID('Pairs', 'V')), COUNT(OBJECT_ID('Pairs', 'U'))", "[[0 1]]")
 	w.changes(1, "UPDATE Pairs SET a = n, n -= a - 1 WHERE n = 3")
 	w.changes(1, "WITH c AS (SELECT 2 AS n) DELETE Pairs WHERE n IN (SELECT n FROM c) AND a = 1")
 	w.holds("SELECT * FROM Pairs ORDER BY a", "[[1 x 1] [3 x 2]]")

@@ -67,7 +67,8 @@ func (p *parser) readSessionAsVariables() {
 		}
 		tokens = append(tokens, token)
 	}
-	p.tokens, p.pos = append(tokens, *p.tok), 0
+	tokens = append(tokens, *p.tok)
+	p.tokens, p.pos = tokens, 0
 	p.tok = &p.tokens[0]
 }
 
