@@ -85,11 +85,10 @@ func readVector(vector []float32, d Datum) ([]float32, error) {
 		return nil, notAVector()
 	}
 	for at := 1; at < len(text); {
-		number, end := readPlainNumber(text, at)
+		vector, at = appendPlainNumbers(vector, text, at)
+		number, end := readAnyNumber(text, at)
 		if end == 0 {
-			if number, end = readAnyNumber(text, at); end == 0 {
-				return nil, notAVector()
-			}
+			return nil, notAVector()
 		}
 		vector, at = append(vector, number), end+1
 	}
@@ -105,43 +104,51 @@ var tenths = [...]float64{
 	1e-12, 1e-13, 1e-14, 1e-15, 1e-16, 1e-17, 1e-18, 1e-19, 1e-20, 1e-21, 1e-22, 1e-23,
 }
 
-// readPlainNumber reads the usual spelling, such as -0.0123, several times as fast as strconv. It returns where the
-// comma or closing bracket after it is, or 0 for any other spelling. The text ends in a bracket.
-func readPlainNumber(text string, at int) (number float32, end int) {
-	if text[at] == ' ' {
-		at++
-	}
-	var negative uint32
-	if text[at] == '-' {
-		negative = 1
-	}
-	at += int(negative)
-	if at+2 >= len(text) || text[at]-'0' > 9 || text[at+1] != '.' {
-		return 0, 0
-	}
-	digits := float64(text[at] - '0') // what a long number loses here is far below a float32's precision
-	for end = at + 2; end+4 < len(text); end += 4 {
-		four, ok := fourDigits(binary.LittleEndian.Uint32([]byte(text[end : end+4])))
-		if !ok {
+// appendPlainNumbers reads numbers in the usual spelling, such as -0.0123, several times as fast as strconv. It stops
+// before any other spelling, and before the last few numbers.
+func appendPlainNumbers(vector []float32, text string, at int) (_ []float32, next int) {
+	const window = len("0.") + len(tenths)
+	for at+len(" -")+window < len(text) {
+		start := at
+		if text[start] == ' ' {
+			start++
+		}
+		var negative uint32
+		if text[start] == '-' {
+			negative = 1
+		}
+		start += int(negative)
+		number := text[start : start+window]
+		digits, end := uint64(number[0]-'0'), 2
+		if digits > 9 || number[1] != '.' {
 			break
 		}
-		digits = digits*1e4 + float64(four)
+		for ; end < window-4; end += 4 {
+			four, ok := fourDigits(binary.LittleEndian.Uint32([]byte(number[end : end+4])))
+			if !ok {
+				break
+			}
+			digits = digits*1e4 + uint64(four)
+		}
+		for ; end < window-1 && number[end]-'0' <= 9; end++ {
+			digits = digits*10 + uint64(number[end]-'0')
+		}
+		// Past 19 digits, only leading zeros keep the sum from overflowing.
+		if number[end] != ',' || end > 20 && number[:end-19] != "0.0000"[:end-19] {
+			break
+		}
+		size := math.Float32bits(float32(float64(digits) * tenths[end-2]))
+		vector, at = append(vector, math.Float32frombits(size|negative<<31)), start+end+1
 	}
-	for ; text[end]-'0' <= 9; end++ {
-		digits = digits*10 + float64(text[end]-'0')
-	}
-	if places := end - at - 2; places < len(tenths) && (text[end] == ',' || end == len(text)-1) {
-		return math.Float32frombits(math.Float32bits(float32(digits*tenths[places])) | negative<<31), end
-	}
-	return 0, 0
+	return vector, at
 }
 
 // fourDigits reads four bytes of text at once, if all are digits.
 func fourDigits(word uint32) (number uint32, ok bool) {
 	const eachByte = 0x01010101
 	word ^= '0' * eachByte
-	pairs := (word*10 + word>>8) & 0x00FF00FF
-	return (pairs*100 + pairs>>16) & 0xFFFF, (word+(0x80-10)*eachByte|word)&(0x80*eachByte) == 0
+	pairs := word * (10<<8 + 1) >> 8 & 0x00FF00FF
+	return pairs * (100<<16 + 1) >> 16, (word+(0x80-10)*eachByte|word)&(0x80*eachByte) == 0
 }
 
 func readAnyNumber(text string, at int) (number float32, end int) {
