@@ -59,7 +59,7 @@ func (e *Engine) PreviewRequest(ctx context.Context, preview Preview) (Request, 
 	for i, name := range preview.Columns {
 		w.column(i, "", ", ", name)
 	}
-	w.sql.WriteString(" FROM " + qualified(object))
+	w.sql.WriteString(" FROM " + object.FullName())
 	for i, filter := range preview.Filters {
 		if column := w.column(i, " WHERE ", " AND ", filter.Column); w.err == nil {
 			w.err = w.test(column, filter)

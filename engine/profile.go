@@ -93,7 +93,7 @@ func (p *profiler) isCapped() bool {
 
 // query runs SQL in which {c} stands for the column and {t} for its rows.
 func (p *profiler) query(ctx context.Context, sql string) ([][]value.Value, error) {
-	column, source := tsql.Quote(p.Column.Name), qualified(p.Object)
+	column, source := tsql.Quote(p.Column.Name), p.Object.FullName()
 	if p.isCapped() {
 		source = fmt.Sprintf("(SELECT TOP (%d) %s FROM %s) AS first_rows", profileRows, column, source)
 	}

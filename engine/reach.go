@@ -136,7 +136,7 @@ func (r *reach) followText(object *catalog.Object, text string, at bind.Place) e
 	}
 	if fault.Is(err, fault.NotAllowed) || fault.Is(err, fault.DatabaseNotAllowed) {
 		inner := fault.From(err)
-		return fault.New(inner.Code, "Through %s: %s", qualified(object), inner.Message)
+		return fault.New(inner.Code, "Through %s: %s", object.FullName(), inner.Message)
 	}
 	return err
 }
@@ -149,7 +149,7 @@ func (r *reach) addStrictest(object *catalog.Object, least config.Level) error {
 			continue
 		}
 		if db.Level < least {
-			return fault.New(fault.NotAllowed, "%s may show data of %s, which is %s.", qualified(object), db.Name, db.Level)
+			return fault.New(fault.NotAllowed, "%s may show data of %s, which is %s.", object.FullName(), db.Name, db.Level)
 		}
 		r.masked = true
 	}

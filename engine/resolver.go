@@ -36,7 +36,7 @@ func (r *resolver) Resolve(name tsql.Name, at bind.Place) (string, *catalog.Obje
 	if err == nil && object != nil && object.Kind == catalog.Synonym {
 		synonym := object
 		if name, err = tsql.ParseName(synonym.Definition); err != nil {
-			return "", nil, fault.New(fault.NotAllowed, "What the synonym %s stands for cannot be read. Name its table instead.", qualified(synonym))
+			return "", nil, fault.New(fault.NotAllowed, "What the synonym %s stands for cannot be read. Name its table instead.", synonym.FullName())
 		}
 		// A synonym cannot stand for another one.
 		db, object, err = r.find(name, bind.Place{Database: db.Name})
@@ -48,7 +48,7 @@ func (r *resolver) Resolve(name tsql.Name, at bind.Place) (string, *catalog.Obje
 		return "", nil, fault.Wrap(&missing{db, name.Object}, fault.NotFound, "There is no object %s in %s that the login may see.",
 			tsql.Quote(strings.TrimPrefix(name.Schema+"."+name.Object, ".")), db.Name)
 	case object.External:
-		return "", nil, fault.New(fault.NotAllowed, "%s is an external table: its rows lie in a database that is not listed.", qualified(object))
+		return "", nil, fault.New(fault.NotAllowed, "%s is an external table: its rows lie in a database that is not listed.", object.FullName())
 	}
 	return db.Name, object, nil
 }
@@ -61,10 +61,6 @@ type missing struct {
 }
 
 func (m *missing) Error() string { return "no object " + m.name }
-
-func qualified(object *catalog.Object) string {
-	return tsql.QuoteIfNeeded(object.Schema) + "." + tsql.QuoteIfNeeded(object.Name)
-}
 
 // databaseOf returns the database that a name lies in, if the query may reach it. It needs no connection.
 func (r *resolver) databaseOf(name tsql.Name, at bind.Place) (*database, error) {
@@ -136,7 +132,7 @@ func only(objects []*catalog.Object, schema, name string) (*catalog.Object, erro
 		}
 	}
 	if count > 1 {
-		return nil, fault.New(fault.SQL, "Several objects are named like %s. Spell its name exactly.", qualified(found))
+		return nil, fault.New(fault.SQL, "Several objects are named like %s. Spell its name exactly.", found.FullName())
 	}
 	return found, nil
 }

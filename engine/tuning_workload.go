@@ -77,7 +77,7 @@ func (e *Engine) TopQueries(ctx context.Context, database string, request tuning
 		}
 		if !slices.Contains([]catalog.Kind{catalog.Procedure, catalog.ScalarFunction, catalog.TableFunction}, routine.Kind) {
 			return tuning.Workload{}, fault.New(fault.BadArgument, "%s has no statements of its own (%s). Name a procedure, or leave out object_name.",
-				qualified(routine), routine.Kind)
+				routine.FullName(), routine.Kind)
 		}
 		request.Object = tsql.Quote(routine.Schema) + "." + tsql.Quote(routine.Name)
 	}

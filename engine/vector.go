@@ -161,7 +161,7 @@ func (q *vectorQuery) exact() string {
 	if q.visible {
 		items, order = append(slices.Clip(items), order+" AS distance"), strconv.Itoa(len(items)+1)
 	}
-	return q.head() + strings.Join(items, ", ") + " FROM " + qualified(q.object) + " AS t WHERE " + column + " IS NOT NULL ORDER BY " + order
+	return q.head() + strings.Join(items, ", ") + " FROM " + q.object.FullName() + " AS t WHERE " + column + " IS NOT NULL ORDER BY " + order
 }
 
 // approximate returns the query in the form that current vector indexes need, and in that for earlier ones.
@@ -173,7 +173,7 @@ func (q *vectorQuery) approximate() []string {
 		return nil
 	}
 	rest := fmt.Sprintf("%s, s.distance FROM VECTOR_SEARCH(TABLE = %s AS t, COLUMN = %s, SIMILAR_TO = @vector, METRIC = %s",
-		strings.Join(q.items, ", "), qualified(q.object), tsql.Quote(q.column.Name), q.metric())
+		strings.Join(q.items, ", "), q.object.FullName(), tsql.Quote(q.column.Name), q.metric())
 	const end = ") AS s ORDER BY s.distance"
 	return []string{q.head() + "WITH APPROXIMATE " + rest + end, q.head() + rest + ", TOP_N = " + strconv.Itoa(q.Nearest) + end}
 }

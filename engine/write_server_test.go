@@ -2,17 +2,14 @@ package engine_test
 
 import (
 	"crypto/rand"
-	"database/sql"
 	"fmt"
-	"net"
-	"net/url"
 	"os"
-	"strconv"
 	"strings"
 	"testing"
 	"time"
 
 	"sqltoai/engine"
+	"sqltoai/engine/backend/contract"
 	"sqltoai/engine/config"
 	"sqltoai/engine/enginetest"
 	"sqltoai/engine/fault"
@@ -28,34 +25,18 @@ func liveDatabase(t *testing.T) (string, func(batches ...string)) {
 	if err != nil {
 		t.Fatal(err)
 	}
-	execute := func(database string, batches ...string) error {
-		address := url.URL{Scheme: "sqlserver", User: url.UserPassword(server.User, server.Password.Reveal()),
-			Host: server.Host, Path: server.Instance, RawQuery: "database=" + database}
-		if server.Port != 0 {
-			address.Host = net.JoinHostPort(server.Host, strconv.Itoa(server.Port))
-		}
-		db, err := sql.Open("sqlserver", address.String())
-		if err != nil {
-			return err
-		}
-		defer db.Close()
-		for i := 0; err == nil && i < len(batches); i++ {
-			_, err = db.Exec(batches[i])
-		}
-		return err
-	}
 	name := "sqltoai_test_" + strings.ToLower(rand.Text()[:8])
-	if err := execute("master", "CREATE DATABASE "+name); err != nil {
+	if err := contract.Execute(server, "master", "CREATE DATABASE "+name); err != nil {
 		t.Fatal(err)
 	}
 	t.Cleanup(func() { // the sessions that were just closed take a moment to end
-		for tries := 0; tries < 100 && execute("master", "DROP DATABASE "+name) != nil; tries++ {
+		for tries := 0; tries < 100 && contract.Execute(server, "master", "DROP DATABASE "+name) != nil; tries++ {
 			time.Sleep(200 * time.Millisecond)
 		}
 	})
 	return name, func(batches ...string) {
 		t.Helper()
-		if err := execute(name, batches...); err != nil {
+		if err := contract.Execute(server, name, batches...); err != nil {
 			t.Fatal(err)
 		}
 	}

@@ -26,7 +26,7 @@ func (b *binder) query(q *tsql.Query, outer *scope) []catalog.Column {
 		if slices.ContainsFunc(b.ctes[visible:], func(c *cte) bool { return sameName(c.node.Name, node.Name) }) {
 			b.fail(node, "There are two CTEs named %s. Rename one.", tsql.Quote(node.Name))
 		}
-		entry := &cte{node: node, first: firstSelect(node.Query)}
+		entry := &cte{node: node, first: tsql.FirstSelect(node.Query)}
 		b.ctes = append(b.ctes, entry)
 		entry.columns = b.renamed(node, b.query(node.Query, outer), node.Columns)
 		entry.done = true
@@ -61,20 +61,7 @@ func (b *binder) body(body tsql.Body, outer *scope) ([]catalog.Column, *scope) {
 	}
 	query := body.(*tsql.Query)
 	output := b.query(query, outer)
-	return output, b.scopes[firstSelect(query)]
-}
-
-func firstSelect(body tsql.Body) *tsql.Select {
-	for {
-		switch b := body.(type) {
-		case *tsql.Query:
-			body = b.Body
-		case *tsql.SetOperation:
-			body = b.Left
-		default:
-			return body.(*tsql.Select)
-		}
-	}
+	return output, b.scopes[tsql.FirstSelect(query)]
 }
 
 func (b *binder) setOperation(op *tsql.SetOperation, outer *scope) ([]catalog.Column, *scope) {
@@ -172,7 +159,7 @@ func (b *binder) renamed(node tsql.Node, columns []catalog.Column, names []strin
 
 // sortKey binds one item of a query's ORDER BY.
 func (b *binder) sortKey(item *tsql.OrderItem, body tsql.Body, output []catalog.Column, in *scope) {
-	items := b.items[firstSelect(body)]
+	items := b.items[tsql.FirstSelect(body)]
 	switch key := item.Expr.(type) {
 	case *tsql.Literal:
 		position, err := strconv.Atoi(key.Value)

@@ -34,17 +34,7 @@ func (c *checker) cte(cte *tsql.CTE) {
 		c.ctes[cte] = asColumns(c.query(cte.Query))
 		return
 	}
-	anchor := cte.Query.Body
-	for {
-		if operation, ok := anchor.(*tsql.SetOperation); ok {
-			anchor = operation.Left
-		} else if query, ok := anchor.(*tsql.Query); ok {
-			anchor = query.Body
-		} else {
-			break
-		}
-	}
-	c.ctes[cte] = asColumns(c.body(anchor))
+	c.ctes[cte] = asColumns(c.body(tsql.FirstSelect(cte.Query)))
 	for {
 		before := c.ctes[cte]
 		c.ctes[cte] = asColumns(c.query(cte.Query))

@@ -36,12 +36,6 @@ type standIn struct {
 // Count returns how many different pseudonyms were resolved.
 func (r *Resolved) Count() int { return len(r.pseudonyms) }
 
-// IsPseudonym reports whether the parameter at that place holds the value behind a pseudonym.
-func (r *Resolved) IsPseudonym(index int) bool {
-	_, ok := r.pseudonyms[index]
-	return ok
-}
-
 // Resolve finds the literals and parameters that are pseudonyms. Those so short that they may be real values by
 // chance are left to Check, which refuses them where they meet a masked value.
 func Resolve(query *guard.Query, parameters []value.Parameter, masker *pseudonym.Masker) (*Resolved, error) {

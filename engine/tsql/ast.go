@@ -56,6 +56,20 @@ type Body interface {
 	body()
 }
 
+// FirstSelect returns the leftmost SELECT of a body, which names its columns.
+func FirstSelect(body Body) *Select {
+	for {
+		switch b := body.(type) {
+		case *Query:
+			body = b.Body
+		case *SetOperation:
+			body = b.Left
+		default:
+			return body.(*Select)
+		}
+	}
+}
+
 // Query is a body with the clauses that apply to it as a whole.
 type Query struct {
 	Span

@@ -61,19 +61,9 @@ func SortColumn(script *tsql.Script, item *tsql.OrderItem, columns []value.Colum
 			return i, true
 		}
 	}
-	items := firstSelect(script.Query).Items
+	items := tsql.FirstSelect(script.Query).Items
 	i := slices.IndexFunc(items, func(item *tsql.SelectItem) bool { return spelling(script, item.Expr) == key })
 	return i, i >= 0 && len(items) == len(columns)
-}
-
-func firstSelect(body tsql.Body) *tsql.Select {
-	switch body := body.(type) {
-	case *tsql.Query:
-		return firstSelect(body.Body)
-	case *tsql.SetOperation:
-		return firstSelect(body.Left)
-	}
-	return body.(*tsql.Select)
 }
 
 // spelling returns an expression without what is only a matter of style.

@@ -115,6 +115,14 @@ type Column struct {
 // ErrEnough is what a Sink returns to stop a query without failing it.
 var ErrEnough = errors.New("enough rows")
 
+// UnlessEnough returns err, or nil if it is ErrEnough.
+func UnlessEnough(err error) error {
+	if errors.Is(err, ErrEnough) {
+		return nil
+	}
+	return err
+}
+
 // Sink receives one result: Begin once, then each row. It may change a row, but must copy one that it keeps.
 type Sink interface {
 	Begin(columns []Column) error

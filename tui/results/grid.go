@@ -71,7 +71,7 @@ func send(rows *engine.Rows, offset int, sink value.Sink) error {
 	for i := offset; i < len(rows.Table.Rows) && err == nil; i++ {
 		err = sink.Row(rows.Table.Rows[i])
 	}
-	return ignoreEnough(err)
+	return value.UnlessEnough(err)
 }
 
 // load reads rows into the window unless they are there, and widens the columns for them.

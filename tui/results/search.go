@@ -2,7 +2,6 @@ package results
 
 import (
 	"context"
-	"errors"
 	"strings"
 
 	"sqltoai/engine"
@@ -25,13 +24,6 @@ type eachRow func(row []value.Value) error
 
 func (eachRow) Begin([]value.Column) error    { return nil }
 func (f eachRow) Row(row []value.Value) error { return f(row) }
-
-func ignoreEnough(err error) error {
-	if errors.Is(err, value.ErrEnough) {
-		return nil
-	}
-	return err
-}
 
 // finder looks through the cells of a result, which it numbers row by row.
 type finder struct {

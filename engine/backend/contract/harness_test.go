@@ -3,14 +3,10 @@ package contract
 import (
 	"context"
 	"crypto/rand"
-	"database/sql"
 	"errors"
 	"fmt"
-	"net"
-	"net/url"
 	"os"
 	"path/filepath"
-	"strconv"
 	"strings"
 	"testing"
 	"time"
@@ -91,11 +87,11 @@ func runWithSubjects(m *testing.M) (code int, err error) {
 		return 0, err
 	}
 	name := "sqltoai_test_" + strings.ToLower(rand.Text()[:8])
-	if err := execute(server, "master", "CREATE DATABASE "+name); err != nil {
+	if err := Execute(server, "master", "CREATE DATABASE "+name); err != nil {
 		return 0, err
 	}
 	defer func() { err = errors.Join(err, dropDatabase(server, name)) }()
-	if err := execute(server, name, append(fixture, serverFixture...)...); err != nil {
+	if err := Execute(server, name, append(fixture, serverFixture...)...); err != nil {
 		return 0, err
 	}
 	live = newSubject(name, mssql.Open(server, name, config.Default("").Query))
@@ -119,30 +115,10 @@ func openEmbedded(path string) (*subject, error) {
 	return newSubject("Contract", sqlite.Open("Contract", path, config.Default("").Query)), nil
 }
 
-// execute prepares the server through the bare driver, with a SQL login.
-func execute(server *config.Connection, database string, batches ...string) error {
-	address := url.URL{Scheme: "sqlserver", User: url.UserPassword(server.User, server.Password.Reveal()),
-		Host: server.Host, Path: server.Instance, RawQuery: "database=" + database}
-	if server.Port != 0 {
-		address.Host = net.JoinHostPort(server.Host, strconv.Itoa(server.Port))
-	}
-	db, err := sql.Open("sqlserver", address.String())
-	if err != nil {
-		return err
-	}
-	defer db.Close()
-	for _, batch := range batches {
-		if _, err := db.Exec(batch); err != nil {
-			return fmt.Errorf("%.60s: %w", batch, err)
-		}
-	}
-	return nil
-}
-
 // dropDatabase waits for the sessions that were just closed to end on the server.
 func dropDatabase(server *config.Connection, name string) (err error) {
 	for range 100 {
-		if err = execute(server, "master", "DROP DATABASE "+name); err == nil {
+		if err = Execute(server, "master", "DROP DATABASE "+name); err == nil {
 			break
 		}
 		time.Sleep(200 * time.Millisecond)

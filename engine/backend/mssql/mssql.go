@@ -6,7 +6,6 @@ package mssql
 
 import (
 	"context"
-	"errors"
 
 	"sqltoai/engine/config"
 	"sqltoai/engine/privacy"
@@ -41,7 +40,7 @@ func (b *Backend) Query(ctx context.Context, query *privacy.Approved, sink value
 		if err := b.read(ctx, read, document); err != nil {
 			return err
 		}
-		return unlessEnough(document.finish())
+		return value.UnlessEnough(document.finish())
 	}
 	return b.read(ctx, read, sink)
 }
@@ -61,12 +60,5 @@ func (b *Backend) Close() error {
 // read runs a request so that nothing it does can last.
 func (b *Backend) read(ctx context.Context, read request, sink value.Sink) error {
 	read.sql = beginRead + read.sql + endRead
-	return unlessEnough(b.pool.send(ctx, read, listener{sink: sink}))
-}
-
-func unlessEnough(err error) error {
-	if errors.Is(err, value.ErrEnough) {
-		return nil
-	}
-	return err
+	return value.UnlessEnough(b.pool.send(ctx, read, listener{sink: sink}))
 }
