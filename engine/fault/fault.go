@@ -36,6 +36,7 @@ type Error struct {
 	Code    Code
 	Message string
 	// Line and Column locate the cause in the user's SQL, from 1. They are 0 when there is no such place.
+	// A server names only the line, which leaves Column 0.
 	Line, Column int
 	// Cause is for errors.Is and errors.As. It is never shown or logged, since it may quote data.
 	Cause error
@@ -54,8 +55,11 @@ func Wrap(cause error, code Code, format string, args ...any) *Error {
 }
 
 func (e *Error) Error() string {
-	if e.Line > 0 {
+	switch {
+	case e.Column > 0:
 		return fmt.Sprintf("[%s] Line %d, column %d: %s", e.Code, e.Line, e.Column, e.Message)
+	case e.Line > 0:
+		return fmt.Sprintf("[%s] Line %d: %s", e.Code, e.Line, e.Message)
 	}
 	return fmt.Sprintf("[%s] %s", e.Code, e.Message)
 }

@@ -84,7 +84,10 @@ func Problem(err error) []Span {
 	coded := fault.From(err)
 	head := coded.Code.String()
 	if coded.Line > 0 {
-		head += " at line " + Count(coded.Line) + ", column " + Count(coded.Column)
+		head += " at line " + Count(coded.Line)
+	}
+	if coded.Column > 0 {
+		head += ", column " + Count(coded.Column)
 	}
 	return []Span{(Bad | Bold).Of("✗ " + head + "\n"), Plain.Of(coded.Message)}
 }
