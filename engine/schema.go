@@ -12,6 +12,7 @@ import (
 	"sqltoai/engine/config"
 	"sqltoai/engine/fault"
 	"sqltoai/engine/tsql"
+	"sqltoai/engine/wording"
 )
 
 const (
@@ -184,19 +185,9 @@ func partNamed(o *catalog.Object, name string) (part, tool string) {
 }
 
 func listNames(objects []*catalog.Object) string {
-	names := make([]string, len(objects))
-	for i, object := range objects {
-		names[i] = object.FullName()
-	}
+	names := mapped(objects, (*catalog.Object).FullName)
 	slices.SortFunc(names, catalog.CompareNames)
-	return listSome(names)
-}
-
-func listSome(names []string) string {
-	if len(names) > maxNamesShown {
-		return fmt.Sprintf("%s and %d more", strings.Join(names[:maxNamesShown], ", "), len(names)-maxNamesShown)
-	}
-	return strings.Join(names, ", ")
+	return wording.Some(names, maxNamesShown)
 }
 
 // gapNotices says which of these parts of the schema could not be read, and what would show them.

@@ -11,6 +11,7 @@ import (
 	"sqltoai/engine/fault"
 	"sqltoai/engine/privacy"
 	"sqltoai/engine/value"
+	"sqltoai/engine/wording"
 )
 
 // Details is an object with what is known about it beyond the catalog.
@@ -136,7 +137,7 @@ func (e *Engine) Trigger(ctx context.Context, database, table, name string) (*ca
 	}
 	names := "none"
 	if triggers := found.object.Triggers; len(triggers) > 0 {
-		names = listSome(mapped(triggers, func(t catalog.Trigger) string { return catalog.Quote(t.Name) }))
+		names = wording.Some(mapped(triggers, func(t catalog.Trigger) string { return catalog.Quote(t.Name) }), maxNamesShown)
 	}
 	return nil, nil, fault.New(fault.NotFound, "%s has no trigger %.200q. It has: %s.", found.object.FullName(), name, names)
 }

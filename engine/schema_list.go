@@ -12,7 +12,8 @@ import (
 	"sqltoai/engine/catalog/usage"
 	"sqltoai/engine/config"
 	"sqltoai/engine/fault"
-	"sqltoai/engine/plain"
+	"sqltoai/engine/spell"
+	"sqltoai/engine/wording"
 )
 
 // Catalog returns all of a database's objects, which the caller must not change.
@@ -153,21 +154,13 @@ func schemasNamed(whole *catalog.Catalog, names []string) (folded []string, err 
 			case exists(name):
 				folded = append(folded, catalog.Fold(name))
 			default:
-				known := slices.Concat(plain.Nearest(name, whole.Schemas, maxNamesShown), whole.Schemas)
-				return nil, fault.New(fault.NotFound, "There is no schema %.200q. There are: %s.", name, listSome(distinct(known)))
+				near := spell.Near(name, whole.Schemas, maxNamesShown)
+				others := slices.DeleteFunc(slices.Clone(whole.Schemas), func(s string) bool { return slices.Contains(near, s) })
+				return nil, fault.New(fault.NotFound, "There is no schema %.200q. There are: %s.", name, wording.Some(append(near, others...), maxNamesShown))
 			}
 		}
 	}
 	return folded, nil
-}
-
-func distinct(names []string) []string {
-	seen := map[string]bool{}
-	return slices.DeleteFunc(names, func(name string) bool {
-		repeated := seen[name]
-		seen[name] = true
-		return repeated
-	})
 }
 
 // Listing is a list of objects, sorted by schema and name.

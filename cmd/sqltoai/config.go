@@ -10,6 +10,7 @@ import (
 	"sqltoai/engine/config"
 	"sqltoai/engine/fault"
 	"sqltoai/engine/setup/dotnet"
+	"sqltoai/engine/wording"
 )
 
 func newConfigCommand(options *config.Options) *cobra.Command {
@@ -43,7 +44,7 @@ func newUpgradeCommand(options *config.Options) *cobra.Command {
 				talk.say("%s is up to date.", located.Path)
 			default:
 				talk.say("%s is at version %d, with %s added as comments.\nThe file as it was is %s.",
-					located.Path, config.Version(), counted(done.Added, "option"), done.Backup)
+					located.Path, config.Version(), wording.Counted(done.Added, "option"), done.Backup)
 			}
 			return nil
 		},

@@ -15,6 +15,7 @@ import (
 	"sqltoai/engine/fault"
 	"sqltoai/engine/plain"
 	"sqltoai/engine/tools"
+	"sqltoai/engine/wording"
 )
 
 func newDoctorCommand(options *config.Options) *cobra.Command {
@@ -41,9 +42,9 @@ func newDoctorCommand(options *config.Options) *cobra.Command {
 				return err
 			}
 			if counts[engine.Failed] > 0 {
-				return fault.New(fault.BadArgument, "%s failed.", counted(counts[engine.Failed], "check"))
+				return fault.New(fault.BadArgument, "%s failed.", wording.Counted(counts[engine.Failed], "check"))
 			}
-			cmd.PrintErrf("\nsqltoai is ready, with %s.\n", counted(counts[engine.Warning], "warning"))
+			cmd.PrintErrf("\nsqltoai is ready, with %s.\n", wording.Counted(counts[engine.Warning], "warning"))
 			return nil
 		},
 	}

@@ -15,6 +15,7 @@ import (
 	"sqltoai/engine/fault"
 	"sqltoai/engine/plain"
 	"sqltoai/engine/scan"
+	"sqltoai/engine/wording"
 )
 
 // maxNamed is how many tables a line of the listing names.
@@ -40,7 +41,7 @@ func newScanCommand(options *config.Options) *cobra.Command {
 			defer a.close()
 			if len(args) == 0 && len(a.config.Databases) > 1 {
 				return fault.New(fault.BadArgument, "Name the database, as in: sqltoai scan %s. They are %s.",
-					a.config.Databases[0].Name, firstNames(databaseNames(*options), maxNamed))
+					a.config.Databases[0].Name, wording.Some(databaseNames(*options), maxNamed))
 			}
 			report, err := a.engine.Scan(cmd.Context(), strings.Join(args, ""), scanProgress(cmd.ErrOrStderr()))
 			if err != nil {
@@ -87,7 +88,7 @@ func printScanSummary(out io.Writer, cfg *config.Config, report *scan.Report) {
 		columns += p.Columns
 	}
 	fmt.Fprintf(out, "Scanned %s of %s: %s for %s.\n",
-		counted(report.Tables, "table"), plain.Terminal(report.Database), counted(len(report.Proposals), "proposal"), counted(columns, "column"))
+		wording.Counted(report.Tables, "table"), plain.Terminal(report.Database), wording.Counted(len(report.Proposals), "proposal"), wording.Counted(columns, "column"))
 	if listed, _ := cfg.Database(report.Database); listed.Level != config.Anonymized {
 		fmt.Fprintf(out, "It is %s: rules take effect only under %s.\n", listed.Level, config.Anonymized)
 	}
@@ -97,22 +98,8 @@ func printScanSummary(out io.Writer, cfg *config.Config, report *scan.Report) {
 			names = append(names, fmt.Sprintf("%s (%s)", unread.Table, unread.Code))
 		}
 		fmt.Fprintf(out, "Could not sample %s, where no column is opened: %s. Select from one to see why.\n",
-			counted(len(names), "table"), plain.Terminal(firstNames(names, maxNamed)))
+			wording.Counted(len(names), "table"), plain.Terminal(wording.Some(names, maxNamed)))
 	}
-}
-
-func counted(n int, noun string) string {
-	if n != 1 {
-		noun += "s"
-	}
-	return fmt.Sprint(n, " ", noun)
-}
-
-func firstNames(names []string, most int) string {
-	if len(names) > most {
-		return fmt.Sprintf("%s and %d more", strings.Join(names[:most], ", "), len(names)-most)
-	}
-	return strings.Join(names, ", ")
 }
 
 func printProposals(out io.Writer, proposals []scan.Proposal, asTOML bool) {
@@ -141,10 +128,10 @@ func printProposal(out io.Writer, proposals []scan.Proposal, i, named int) {
 	}
 	line := tables[0] + "." + p.Rules[0].Column
 	if len(tables) > 1 {
-		line = p.Rules[0].Column + " in " + firstNames(tables, named)
+		line = p.Rules[0].Column + " in " + wording.Some(tables, named)
 	}
 	if p.Columns > 1 {
-		line += " (" + counted(p.Columns, "column") + ")"
+		line += " (" + wording.Counted(p.Columns, "column") + ")"
 	}
 	fmt.Fprintf(out, "  %s\n", plain.Terminal(line))
 }
@@ -175,7 +162,7 @@ func applyProposals(cmd *cobra.Command, path string, proposals []scan.Proposal, 
 	if err := config.AppendRules(path, accepted); err != nil {
 		return err
 	}
-	cmd.PrintErrf("\nAdded %s to %s, in force from the next call.\n", counted(len(accepted), "rule"), path)
+	cmd.PrintErrf("\nAdded %s to %s, in force from the next call.\n", wording.Counted(len(accepted), "rule"), path)
 	return nil
 }
 

@@ -8,7 +8,7 @@ import (
 	"unicode"
 	"unicode/utf8"
 
-	"sqltoai/engine/plain"
+	"sqltoai/engine/spell"
 )
 
 // Catalog is all of a database's user objects, sorted by schema and name.
@@ -89,7 +89,7 @@ func (c *Catalog) Nearest(name string) []string {
 		}
 	}
 	var nearest []string
-	for _, base := range slices.Concat(plain.Nearest(name, bases, nearestCount), plain.Nearest(wanted, bases, nearestCount)) {
+	for _, base := range slices.Concat(spell.Near(name, bases, nearestCount), spell.Near(wanted, bases, nearestCount)) {
 		for _, object := range objects[base] {
 			if full := object.FullName(); len(nearest) < nearestCount && !slices.Contains(nearest, full) {
 				nearest = append(nearest, full)

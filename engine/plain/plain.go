@@ -4,6 +4,8 @@ package plain
 import (
 	"strings"
 	"unicode"
+
+	"sqltoai/engine/spell"
 )
 
 // Terminal returns text as one line that no terminal interprets: control characters become their
@@ -50,4 +52,9 @@ func Markdown(text string) string {
 		out.WriteRune(visible(r))
 	}
 	return out.String()
+}
+
+// Nearest is spell.Near.
+func Nearest(name string, candidates []string, limit int) []string {
+	return spell.Near(name, candidates, limit)
 }

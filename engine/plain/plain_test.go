@@ -1,7 +1,6 @@
 package plain_test
 
 import (
-	"slices"
 	"testing"
 
 	"sqltoai/engine/plain"
@@ -17,12 +16,5 @@ func TestTextStaysText(t *testing.T) {
 		if c.got != c.want {
 			t.Errorf("got %q, want %q", c.got, c.want)
 		}
-	}
-}
-
-func TestNearestRanksTyposFirst(t *testing.T) {
-	got := plain.Nearest("custmer", []string{"Invoice", "Customers", "Customer", "Customer"}, 3)
-	if want := []string{"Customer", "Customers"}; !slices.Equal(got, want) {
-		t.Errorf("got %v, want %v", got, want)
 	}
 }

@@ -5,6 +5,7 @@ import (
 	"strings"
 
 	"sqltoai/engine/tsql"
+	"sqltoai/engine/wording"
 )
 
 // Index describes an index to create. Names have no brackets. Database and Schema may be empty.
@@ -47,7 +48,7 @@ func (x Index) table() Object { return Object{Database: x.Database, Schema: x.Sc
 func indexName(table string, keys []string) string {
 	const maxBytes = 128 // the server allows as many UTF-16 units, and no character has more units than bytes
 	name := "IX_" + strings.TrimLeft(table, "#@") + "_" + strings.Join(keys, "_")
-	return strings.ToValidUTF8(name[:min(len(name), maxBytes)], "")
+	return wording.Start(name, maxBytes)
 }
 
 func quoteAll(names []string) string {

@@ -2,9 +2,9 @@ package plan
 
 import (
 	"fmt"
-	"math"
 	"strconv"
-	"strings"
+
+	"sqltoai/engine/wording"
 )
 
 // maxListed is the most names that a message lists.
@@ -18,23 +18,15 @@ func number(n float64) string {
 	if n > 0 && n < 1 {
 		return "1" // the optimizer's way to say "hardly any"
 	}
-	digits := strconv.FormatFloat(math.Round(n), 'f', 0, 64)
-	for i := len(digits) - 3; i > 0; i -= 3 {
-		digits = digits[:i] + "," + digits[i:]
-	}
-	return digits
+	return wording.Count(n)
 }
 
-// counted prints "1 row" or "2 rows".
+// counted prints "1 row", "2 rows" or "once".
 func counted(n float64, noun string) string {
-	text := number(n)
-	switch {
-	case text == "1" && noun == "time":
-		return "once"
-	case text == "1":
-		return "1 " + noun
+	if text := wording.WithNoun(number(n), noun); text != "1 time" {
+		return text
 	}
-	return text + " " + noun + "s"
+	return "once"
 }
 
 func duration(ms float64) string {
@@ -59,18 +51,13 @@ func size(kb float64) string {
 
 func percent(share float64) string { return fmt.Sprintf("%.0f%%", 100*share) }
 
-func list(names []string) string {
-	if len(names) > maxListed {
-		return fmt.Sprintf("%s and %d more", strings.Join(names[:maxListed], ", "), len(names)-maxListed)
-	}
-	return strings.Join(names, ", ")
-}
+func list(names []string) string { return wording.Some(names, maxListed) }
 
 func clip(text string, maxBytes int) string {
 	if len(text) <= maxBytes {
 		return text
 	}
-	return strings.ToValidUTF8(text[:maxBytes], "") + "..."
+	return wording.Start(text, maxBytes) + "..."
 }
 
 // spent says in brackets what a part of the statement takes, in terms that the plan can back. It is empty for a trifle.

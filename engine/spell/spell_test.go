@@ -1,6 +1,9 @@
 package spell
 
-import "testing"
+import (
+	"slices"
+	"testing"
+)
 
 func TestHint(t *testing.T) {
 	candidates := []string{"query", "requested_row_limit"}
@@ -12,5 +15,12 @@ func TestHint(t *testing.T) {
 		if got := Hint(word, candidates); got != want {
 			t.Errorf("Hint(%q) = %q, want %q", word, got, want)
 		}
+	}
+}
+
+func TestNearRanksTyposFirst(t *testing.T) {
+	got := Near("custmer", []string{"Invoice", "Customers", "Customer", "Customer"}, 3)
+	if want := []string{"Customer", "Customers"}; !slices.Equal(got, want) {
+		t.Errorf("got %v, want %v", got, want)
 	}
 }

@@ -3,10 +3,8 @@ package tools
 import (
 	"context"
 	"fmt"
-	"strconv"
 	"strings"
 
-	"sqltoai/engine/catalog"
 	"sqltoai/engine/plain"
 	"sqltoai/engine/tools/page"
 )
@@ -82,65 +80,4 @@ func (p Paged) reply(ctx context.Context, document *page.Document, maxItems int,
 		reply.Notices = append(reply.Notices, fmt.Sprintf("%s To go on, %s cursor %q.", more, repeatTheCall, shown.Next))
 	}
 	return reply, nil
-}
-
-// nameOf returns an object's name as Markdown that reads as a query would write it.
-func nameOf(o *catalog.Object) string { return plain.Markdown(o.FullName()) }
-
-// quotedName is nameOf for a column or any other name of one part.
-func quotedName(name string) string { return plain.Markdown(catalog.Quote(name)) }
-
-func joined[T any](list []T, spell func(T) string) string {
-	spelled := make([]string, len(list))
-	for i, item := range list {
-		spelled[i] = spell(item)
-	}
-	return strings.Join(spelled, ", ")
-}
-
-// phrases joins those that are not empty.
-func phrases(separator string, all ...string) (text string) {
-	for _, phrase := range all {
-		if text != "" && phrase != "" {
-			text += separator
-		}
-		text += phrase
-	}
-	return text
-}
-
-func when(holds bool, text string) string {
-	if holds {
-		return text
-	}
-	return ""
-}
-
-func yesOrNo(holds bool) string {
-	if holds {
-		return "Yes"
-	}
-	return "No"
-}
-
-// counted returns "1 row" or "2 rows", and nothing for an unknown number.
-func counted[N int | int64](n N, noun string) string {
-	if n != 1 {
-		noun += when(strings.HasSuffix(noun, "x"), "e") + "s"
-	}
-	return when(n >= 0, strconv.FormatInt(int64(n), 10)+" "+noun)
-}
-
-func rowCountOf(o *catalog.Object) int64 {
-	if o.Kind != catalog.Table {
-		return -1
-	}
-	return o.RowCount
-}
-
-// briefBytes bounds a description in a list. sql_get_schema gives it whole.
-const briefBytes = 160
-
-func brief(description string) string {
-	return plain.Markdown(clip(strings.Join(strings.Fields(description), " "), briefBytes))
 }

@@ -7,6 +7,7 @@ import (
 
 	"sqltoai/engine/plain"
 	"sqltoai/engine/tuning"
+	"sqltoai/engine/wording"
 	"sqltoai/tui/planview"
 	"sqltoai/tui/sqltext"
 	"sqltoai/tui/ui"
@@ -58,7 +59,7 @@ func ofIndexes(advice tuning.IndexAdvice) listing {
 			figure(s.Score), ui.Plain.Of(s.Schema + "." + s.Table), ui.Plain.Of(strings.Join(slices.Concat(s.Equality, s.Inequality), ", ")),
 		}}
 		if advice.Counted {
-			it.facts = append(it.facts, "Score "+ui.Count(s.Score)+", from "+ui.Counted(s.Seeks, "seek")+" and "+ui.Counted(s.Scans, "scan")+".")
+			it.facts = append(it.facts, "Score "+wording.Count(s.Score)+", from "+wording.Counted(s.Seeks, "seek")+" and "+wording.Counted(s.Scans, "scan")+".")
 		}
 		if s.LastSeek != "" {
 			it.facts = append(it.facts, "The last seek was at "+s.LastSeek+".")
@@ -90,7 +91,7 @@ func ofWorkload(workload tuning.Workload) listing {
 				figure(float64(s.Executions)), ui.Dim.Of(ui.OneLine(s.Object + " " + s.Text)),
 			},
 			facts: []string{fmt.Sprintf("%s of %s on average, the last at %s. In all: %s CPU and %s reads.",
-				ui.Counted(s.Executions, "run"), ui.Millis(s.AverageElapsed), s.LastRun, ui.Millis(s.CPU), ui.Count(s.LogicalReads))},
+				wording.Counted(s.Executions, "run"), ui.Millis(s.AverageElapsed), s.LastRun, ui.Millis(s.CPU), wording.Count(s.LogicalReads))},
 			more: func(width int) (lines []ui.Line) {
 				for _, warning := range s.Warnings {
 					lines = append(append(lines, nil), planview.Finding(warning, width)...)

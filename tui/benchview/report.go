@@ -10,6 +10,7 @@ import (
 	"sqltoai/engine/result"
 	"sqltoai/engine/tuning"
 	"sqltoai/engine/value"
+	"sqltoai/engine/wording"
 	"sqltoai/tui/planview"
 	"sqltoai/tui/sqltext"
 	"sqltoai/tui/ui"
@@ -37,7 +38,7 @@ func (r *report) runs() string {
 	if r.A.RunsEvaluated != r.B.RunsEvaluated {
 		return fmt.Sprintf("%d and %d runs", r.A.RunsEvaluated, r.B.RunsEvaluated)
 	}
-	return "medians of " + ui.Counted(r.A.RunsEvaluated, "run")
+	return "medians of " + wording.Counted(r.A.RunsEvaluated, "run")
 }
 
 // metric is one figure of both queries.
@@ -48,7 +49,7 @@ type metric struct {
 }
 
 func (r *report) metrics() []metric {
-	return []metric{{"Time", r.Deltas.Elapsed, ui.Millis}, {"CPU", r.Deltas.CPU, ui.Millis}, {"Reads", r.Deltas.LogicalReads, ui.Count[float64]}}
+	return []metric{{"Time", r.Deltas.Elapsed, ui.Millis}, {"CPU", r.Deltas.CPU, ui.Millis}, {"Reads", r.Deltas.LogicalReads, wording.Count[float64]}}
 }
 
 func (m metric) text(figure *float64) string {
@@ -94,7 +95,7 @@ func rowsOf(m *tuning.Measurement) string {
 	if m.RowCount == nil {
 		return "unknown"
 	}
-	return ui.Count(*m.RowCount)
+	return wording.Count(*m.RowCount)
 }
 
 func (r *report) notes() (notes []string) {
@@ -118,9 +119,9 @@ type difference struct {
 func (r *report) differences() (all []difference) {
 	add := func(side string, surplus *int64, rows *tuning.Rows) {
 		if surplus != nil && *surplus > 0 {
-			title := ui.Counted(*surplus, "row") + " only in the " + side
+			title := wording.Counted(*surplus, "row") + " only in the " + side
 			if int64(len(rows.Rows)) < *surplus {
-				title += ", " + ui.Count(len(rows.Rows)) + " shown"
+				title += ", " + wording.Count(len(rows.Rows)) + " shown"
 			}
 			all = append(all, difference{title, &rows.Table})
 		}

@@ -12,6 +12,7 @@ import (
 	"sqltoai/engine/config"
 	"sqltoai/engine/history"
 	"sqltoai/engine/tsql"
+	"sqltoai/engine/wording"
 	"sqltoai/tui/ui"
 )
 
@@ -180,5 +181,5 @@ func (p *Pane) Title() (string, ui.Line) {
 		}
 	}
 	line, column := tsql.Locate(p.buffer.Text(), p.buffer.Cursor())
-	return name, ui.Dim.Line(cmp.Or(p.source.Database().Name, "no database") + " · " + ui.Count(line) + ":" + ui.Count(column))
+	return name, ui.Dim.Line(cmp.Or(p.source.Database().Name, "no database") + " · " + wording.Count(line) + ":" + wording.Count(column))
 }

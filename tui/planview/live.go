@@ -7,6 +7,7 @@ import (
 
 	"sqltoai/engine"
 	"sqltoai/engine/tuning"
+	"sqltoai/engine/wording"
 	"sqltoai/tui/ui"
 )
 
@@ -39,14 +40,14 @@ func Measured(name string, m *tuning.Measurement) Report {
 	}
 	add(m.Metrics.Elapsed, ui.Millis, "")
 	add(m.Metrics.CPU, ui.Millis, " CPU")
-	add(m.Metrics.LogicalReads, ui.Count, " reads")
+	add(m.Metrics.LogicalReads, wording.Count, " reads")
 	if m.RowCount != nil {
-		figures = append(figures, ui.Counted(*m.RowCount, "row"))
+		figures = append(figures, wording.Counted(*m.RowCount, "row"))
 	}
 	if m.AtLeastSeconds > 0 {
 		figures = append(figures, "stopped after "+ui.Millis(1000*m.AtLeastSeconds))
 	} else {
-		figures = append(figures, "median of "+ui.Counted(m.RunsEvaluated, "run"))
+		figures = append(figures, "median of "+wording.Counted(m.RunsEvaluated, "run"))
 	}
 	return Report{Name: name, Plan: m.Plan, Figures: strings.Join(figures, " · "), Notes: withNote(m.Notes, m.ShowplanNote)}
 }

@@ -10,6 +10,7 @@ import (
 
 	"sqltoai/engine/plan"
 	"sqltoai/engine/textfile"
+	"sqltoai/engine/wording"
 	"sqltoai/tui/ui"
 )
 
@@ -182,7 +183,7 @@ func (p *Pane) Title() (string, ui.Line) {
 	if len(p.rows) == 0 {
 		return cmp.Or(p.report.Name, "Plan"), nil
 	}
-	return p.report.Name, ui.Dim.Line(ui.Counted(p.report.Plan.OperatorCount, "operator") + " · " + ui.Counted(len(p.report.Plan.Warnings), "finding"))
+	return p.report.Name, ui.Dim.Line(wording.Counted(p.report.Plan.OperatorCount, "operator") + " · " + wording.Counted(len(p.report.Plan.Warnings), "finding"))
 }
 
 // Draw implements ui.Pane.

@@ -8,6 +8,7 @@ import (
 
 	"sqltoai/engine/plain"
 	"sqltoai/engine/plan"
+	"sqltoai/engine/wording"
 	"sqltoai/tui/sqltext"
 	"sqltoai/tui/ui"
 )
@@ -85,7 +86,7 @@ func roomyCount(n float64) string {
 	if n >= 1e10 {
 		return ui.Compact(n)
 	}
-	return ui.Count(n)
+	return wording.Count(n)
 }
 
 func (p *Pane) drawTree(c ui.Canvas, focused bool) {
@@ -170,17 +171,17 @@ func (r row) describe(width int) []ui.Line {
 			lines = append(lines, ui.Fact(width, label, ui.Excerpt(text, ui.Plain)...)...)
 		}
 	}
-	add("Estimated", ui.Counted(max(op.EstimatedRows, 1), "row"), op.EstimatedRows > 0)
+	add("Estimated", wording.Counted(max(op.EstimatedRows, 1), "row"), op.EstimatedRows > 0)
 	if a := op.Actual; a != nil {
-		add("Actual", ui.Counted(a.Rows, "row")+" in "+ui.Counted(a.Executions, "run"), true)
-		add("Rows read", ui.Count(a.RowsRead), a.RowsRead > 0)
-		add("Pages read", ui.Count(a.LogicalReads), a.LogicalReads > 0)
+		add("Actual", wording.Counted(a.Rows, "row")+" in "+wording.Counted(a.Executions, "run"), true)
+		add("Rows read", wording.Count(a.RowsRead), a.RowsRead > 0)
+		add("Pages read", wording.Count(a.LogicalReads), a.LogicalReads > 0)
 		if a.OwnMS != nil {
 			add("Own time", ui.Millis(*a.OwnMS), true)
 		}
 	}
 	add("Own cost", cost(op.Cost), op.Cost > 0)
-	add("Table rows", ui.Count(op.TableRows), op.TableRows > 0)
+	add("Table rows", wording.Count(op.TableRows), op.TableRows > 0)
 	add("Seek", op.Seek, op.Seek != "")
 	add("Predicate", op.Predicate, op.Predicate != "")
 	return lines
@@ -200,7 +201,7 @@ func (r Report) markdown() string {
 // cost writes an estimated cost without an exponent, to three digits where it has fewer before the point.
 func cost(units float64) string {
 	if units >= 100 || units <= 0 {
-		return ui.Count(units)
+		return wording.Count(units)
 	}
 	return fmt.Sprintf("%.*f", 2-int(math.Floor(math.Log10(units))), units)
 }

@@ -7,6 +7,7 @@ import (
 	"sqltoai/engine"
 	"sqltoai/engine/result"
 	"sqltoai/engine/value"
+	"sqltoai/engine/wording"
 	"sqltoai/tui/ui"
 )
 
@@ -159,11 +160,11 @@ func (g *grid) draw(c ui.Canvas, focused bool, term string) {
 		c.Lines(ui.Paragraph(c.W, ui.Problem(g.err)...))
 		return
 	}
-	numbers := len(ui.Count(max(end, 10)))
+	numbers := len(wording.Count(max(end, 10)))
 	g.area, term = c, strings.ToLower(term)
 	g.layOut(numbers+columnGap, c.W)
 	for row := first; row < end; row++ {
-		body.Put(0, row-first, ui.PadLeft(ui.Count(row+1), numbers), ui.Dim)
+		body.Put(0, row-first, ui.PadLeft(wording.Count(row+1), numbers), ui.Dim)
 	}
 	for n, x := range g.starts {
 		i := g.leftmost + n
@@ -210,7 +211,7 @@ func (g *grid) drawPlace(c ui.Canvas) {
 		}
 		return ui.Plain.Of("")
 	}
-	place := ui.Line{edge("◂ ", g.leftmost > 0), ui.Dim.Of("column " + ui.Count(g.column+1) + "/" + ui.Count(len(g.columns))), edge(" ▸", g.hasMore)}
+	place := ui.Line{edge("◂ ", g.leftmost > 0), ui.Dim.Of("column " + wording.Count(g.column+1) + "/" + wording.Count(len(g.columns))), edge(" ▸", g.hasMore)}
 	column := g.columns[g.column]
 	if column.Masked {
 		place = append(ui.Masked.Line(ui.MaskMark+" masked  "), place...)

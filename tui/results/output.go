@@ -14,6 +14,7 @@ import (
 	"sqltoai/engine/result"
 	"sqltoai/engine/textfile"
 	"sqltoai/engine/value"
+	"sqltoai/engine/wording"
 	"sqltoai/tui/ui"
 )
 
@@ -35,7 +36,7 @@ func (p *Pane) viewRow() {
 	if row == nil {
 		return
 	}
-	p.shell.ViewLines("Row "+ui.Count(g.list.Cursor+1), g.rowText(row), func(width int) (lines []ui.Line) {
+	p.shell.ViewLines("Row "+wording.Count(g.list.Cursor+1), g.rowText(row), func(width int) (lines []ui.Line) {
 		labels := 0
 		for _, header := range g.headers {
 			labels = min(max(labels, ui.Width(header)+2), width/2)
@@ -96,9 +97,9 @@ func (p *Pane) copyRow() {
 // extent names the rows at hand, and says if the query has more.
 func (g *grid) extent() string {
 	if g.truncated() {
-		return "the first " + ui.Counted(g.count, "row") + " (more exist)"
+		return "the first " + wording.Counted(g.count, "row") + " (more exist)"
 	}
-	return ui.Counted(g.count, "row")
+	return wording.Counted(g.count, "row")
 }
 
 func (p *Pane) copyAll() {

@@ -9,6 +9,7 @@ import (
 	"sqltoai/engine"
 	"sqltoai/engine/catalog"
 	"sqltoai/engine/value"
+	"sqltoai/engine/wording"
 	"sqltoai/tui/ui"
 )
 
@@ -182,7 +183,7 @@ func (p *Pane) Title() (string, ui.Line) {
 	if p.grid == nil {
 		return name, nil
 	}
-	count := ui.Plain.Of(ui.Counted(p.grid.count, "row"))
+	count := ui.Plain.Of(wording.Counted(p.grid.count, "row"))
 	if p.grid.truncated() {
 		count = ui.Warn.Of("first " + count.Text + ", more exist")
 	}

@@ -6,6 +6,7 @@ import (
 
 	"sqltoai/engine"
 	"sqltoai/engine/value"
+	"sqltoai/engine/wording"
 	"sqltoai/tui/ui"
 )
 
@@ -74,7 +75,7 @@ func (p *Pane) search(way direction) {
 		case err != nil:
 			p.shell.Say(ui.Bad, ui.Problem(err)[1].Text)
 		case found < 0:
-			p.shell.Say(ui.Warn, "No cell of these "+ui.Counted(g.count, "row")+" holds “"+f.term+"”")
+			p.shell.Say(ui.Warn, "No cell of these "+wording.Counted(g.count, "row")+" holds “"+f.term+"”")
 		default:
 			g.moveTo(found/f.columns, found%f.columns)
 		}

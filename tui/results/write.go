@@ -8,6 +8,7 @@ import (
 
 	"sqltoai/engine"
 	"sqltoai/engine/config"
+	"sqltoai/engine/wording"
 	"sqltoai/engine/write"
 	"sqltoai/tui/sqltext"
 	"sqltoai/tui/ui"
@@ -52,7 +53,7 @@ func (p *Pane) IsWriting() bool { return p.writing.Running() }
 func (p *Pane) showOutcome(outcome *write.Outcome, took time.Duration) {
 	summary := "Committed"
 	if outcome.Counted {
-		summary += ": " + ui.Counted(outcome.Affected, "row") + " affected"
+		summary += ": " + wording.Counted(outcome.Affected, "row") + " affected"
 	}
 	notes := outcome.Messages
 	if outcome.Dropped {
@@ -66,7 +67,7 @@ func (p *Pane) showOutcome(outcome *write.Outcome, took time.Duration) {
 	show = func(i int) {
 		p.show(&engine.Rows{Table: outcome.Results[i], Report: engine.Report{Notices: notes}})
 		if p.name, p.took = summary, took; len(outcome.Results) > 1 {
-			p.name += " · result " + ui.Count(i+1) + "/" + ui.Count(len(outcome.Results))
+			p.name += " · result " + wording.Count(i+1) + "/" + wording.Count(len(outcome.Results))
 			p.nextResult = func() { show((i + 1) % len(outcome.Results)) }
 		}
 	}

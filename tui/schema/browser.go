@@ -9,6 +9,7 @@ import (
 	"sqltoai/engine/catalog"
 	"sqltoai/engine/catalog/search"
 	"sqltoai/engine/config"
+	"sqltoai/engine/wording"
 	"sqltoai/tui/ui"
 )
 
@@ -288,7 +289,7 @@ func (b *Browser) Mouse(m ui.Mouse) {
 // Title implements ui.Pane.
 func (b *Browser) Title() (string, ui.Line) {
 	if b.filtering() {
-		return "Schema", ui.Dim.Line(ui.Count(b.matches) + " found")
+		return "Schema", ui.Dim.Line(wording.Count(b.matches) + " found")
 	}
 	return "Schema", nil
 }

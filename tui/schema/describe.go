@@ -7,6 +7,7 @@ import (
 	"sqltoai/engine/catalog"
 	"sqltoai/engine/config"
 	"sqltoai/engine/privacy/rules"
+	"sqltoai/engine/wording"
 	"sqltoai/tui/sqltext"
 	"sqltoai/tui/ui"
 )
@@ -52,7 +53,7 @@ func describeDatabase(db *database, demo bool, width int) []ui.Line {
 		}
 		line := ui.Accent.Line(g.name())
 		for i, noun := range []string{"table", "view", "procedure", "function", "synonym"} {
-			line = append(line, ui.Plain.Of(when(counts[i] > 0, ui.Counted(counts[i], noun))))
+			line = append(line, ui.Plain.Of(when(counts[i] > 0, wording.Counted(counts[i], noun))))
 		}
 		table = append(table, line)
 	}
@@ -69,7 +70,7 @@ func when(condition bool, text string) string {
 
 func (f facts) status() ui.Line {
 	if f.Kind == catalog.Table && f.RowCount >= 0 {
-		return ui.Dim.Line(ui.Counted(f.RowCount, "row"))
+		return ui.Dim.Line(wording.Counted(f.RowCount, "row"))
 	}
 	return ui.Dim.Line(string(f.Kind))
 }

@@ -6,6 +6,7 @@ import (
 
 	"sqltoai/engine"
 	"sqltoai/engine/catalog"
+	"sqltoai/engine/wording"
 	"sqltoai/tui/ui"
 )
 
@@ -51,13 +52,13 @@ func tableProfile(p *engine.TableProfile, width int) (lines []ui.Line) {
 		}
 		return strings.Join(list, ", ")
 	}
-	add("Rows", when(p.Kind == catalog.Table && p.RowCount >= 0, ui.Count(p.RowCount)))
-	add("Columns", ui.Count(len(p.Columns)))
+	add("Rows", when(p.Kind == catalog.Table && p.RowCount >= 0, wording.Count(p.RowCount)))
+	add("Columns", wording.Count(len(p.Columns)))
 	if key := p.PrimaryKey(); key != nil {
 		add("Primary key", strings.Join(key.Columns(), ", "))
 	}
-	add("Indexes", ui.Count(len(p.Indexes)))
-	add("Foreign keys", ui.Count(len(p.Outbound))+" out, "+ui.Count(len(p.Inbound))+" in")
+	add("Indexes", wording.Count(len(p.Indexes)))
+	add("Foreign keys", wording.Count(len(p.Outbound))+" out, "+wording.Count(len(p.Inbound))+" in")
 	add("Likely enums", names(p.Enums))
 	add("Dates", names(p.Dates))
 	add("Audit", names(p.Audit))
@@ -69,9 +70,9 @@ func tableProfile(p *engine.TableProfile, width int) (lines []ui.Line) {
 func columnProfile(p *engine.ColumnProfile, width int) (lines []ui.Line) {
 	add := func(label string, value ui.Span) { lines = append(lines, fact(width, label, value)...) }
 	add("Type", ui.Plain.Of(p.Column.Type.String()))
-	add("Rows", ui.Plain.Of(ui.Count(p.Rows)+when(p.Sampled, " (the first of a larger table)")))
-	add("NULL", ui.Plain.Of(ui.Count(p.Nulls)))
-	add("Distinct", ui.Plain.Of(when(p.Distinct >= 0, ui.Count(p.Distinct))))
+	add("Rows", ui.Plain.Of(wording.Count(p.Rows)+when(p.Sampled, " (the first of a larger table)")))
+	add("NULL", ui.Plain.Of(wording.Count(p.Nulls)))
+	add("Distinct", ui.Plain.Of(when(p.Distinct >= 0, wording.Count(p.Distinct))))
 	add("Least", ui.Plain.Of(ui.OneLine(ui.ValueText(p.Min))))
 	add("Greatest", ui.Plain.Of(ui.OneLine(ui.ValueText(p.Max))))
 	if len(p.Top) > 0 {
@@ -81,7 +82,7 @@ func columnProfile(p *engine.ColumnProfile, width int) (lines []ui.Line) {
 	for _, frequent := range p.Top {
 		shown := ui.Value(frequent.Value, p.Pseudonyms)
 		shown.Text = ui.Clip(shown.Text, width/2)
-		count := ui.PadLeft(ui.Count(frequent.Count), len(ui.Count(p.Top[0].Count)))
+		count := ui.PadLeft(wording.Count(frequent.Count), len(wording.Count(p.Top[0].Count)))
 		top = append(top, ui.Line{shown, ui.Plain.Of(count), ui.Accent.Of(ui.Bar(float64(frequent.Count)/float64(p.Top[0].Count), width/3))})
 	}
 	if lines = append(lines, ui.Columns(top)...); len(p.Notices) > 0 {

@@ -6,6 +6,7 @@ import (
 	"strings"
 
 	"sqltoai/engine/catalog"
+	"sqltoai/engine/wording"
 	"sqltoai/tui/ui"
 )
 
@@ -191,7 +192,7 @@ func (b *Browser) drawNode(c ui.Canvas, n node) {
 	case n.group != nil:
 		name = ui.Line{ui.Plain.Of(" "), arrow(n.group.open || b.filtering()), ui.Accent.Of(n.group.name())}
 		if !n.group.open && !b.filtering() {
-			note = ui.Dim.Of(ui.Count(len(n.group.objects)))
+			note = ui.Dim.Of(wording.Count(len(n.group.objects)))
 		}
 	default:
 		name, note = ui.Line{arrow(n.db.open), ui.Plain.Of(n.db.Name)}, ui.Level(n.db.Level)

@@ -9,6 +9,7 @@ import (
 	"time"
 
 	"sqltoai/engine/trail"
+	"sqltoai/engine/wording"
 	"sqltoai/tui/sqltext"
 	"sqltoai/tui/ui"
 )
@@ -147,7 +148,7 @@ func tableOf(block string) []ui.Line {
 			table[i+1] = append(table[i+1], cell)
 		}
 	}
-	count := ui.Counted(len(result.Rows), "row")
+	count := wording.Counted(len(result.Rows), "row")
 	if result.Truncated || result.HasMore {
 		count += ", more exist"
 	}

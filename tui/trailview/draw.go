@@ -5,14 +5,15 @@ import (
 	"time"
 
 	"sqltoai/engine/trail"
+	"sqltoai/engine/wording"
 	"sqltoai/tui/ui"
 )
 
 // Title implements ui.Pane.
 func (p *Pane) Title() (string, ui.Line) {
-	count := ui.Counted(len(p.calls), "call")
+	count := wording.Counted(len(p.calls), "call")
 	if p.filter != (trail.Filter{}) {
-		count = ui.Count(len(p.view.calls)) + " of " + count
+		count = wording.Count(len(p.view.calls)) + " of " + count
 	}
 	status := ui.Line{ui.Plain.Of(count), ui.Dim.Of(" · UTC")}
 	switch {
@@ -84,7 +85,7 @@ func drawRow(c ui.Canvas, r row) {
 	const nameWidth, databaseWidth, roomy = 20, 10, 96
 	call := r.call
 	if call == nil {
-		c.Rule(0, ui.Line{(ui.Accent | ui.Bold).Of(r.day[0].Time.Format("Mon " + time.DateOnly)), ui.Dim.Of(" " + ui.Counted(len(r.day), "call"))})
+		c.Rule(0, ui.Line{(ui.Accent | ui.Bold).Of(r.day[0].Time.Format("Mon " + time.DateOnly)), ui.Dim.Of(" " + wording.Counted(len(r.day), "call"))})
 		return
 	}
 	mark, word := outcome(call)
@@ -108,7 +109,7 @@ func drawRow(c ui.Canvas, r row) {
 }
 
 func summaryLines(summary *trail.Summary, width int) (lines []ui.Line) {
-	digits := len(ui.Count(summary.Messages + len(summary.Damaged)))
+	digits := len(wording.Count(summary.Messages + len(summary.Damaged)))
 	for i, section := range summary.Sections() {
 		if i > 0 {
 			lines = append(lines, nil)
@@ -119,7 +120,7 @@ func summaryLines(summary *trail.Summary, width int) (lines []ui.Line) {
 		}
 		var cells []ui.Line
 		for _, tally := range section.Rows {
-			cells = append(cells, ui.Line{ui.Bold.Of(ui.PadLeft(ui.Count(tally.Count), digits) + " "), ui.Plain.Of(tally.Name)})
+			cells = append(cells, ui.Line{ui.Bold.Of(ui.PadLeft(wording.Count(tally.Count), digits) + " "), ui.Plain.Of(tally.Name)})
 		}
 		lines = append(lines, flow(cells, width)...)
 	}

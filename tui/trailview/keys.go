@@ -7,6 +7,7 @@ import (
 	"strings"
 
 	"sqltoai/engine/trail"
+	"sqltoai/engine/wording"
 	"sqltoai/tui/ui"
 )
 
@@ -92,7 +93,7 @@ func (p *Pane) pick(title string, valueOf func(*trail.Call) string, field *strin
 			name = ui.Italic.Of("any")
 		}
 		choices = append(choices, ui.Choice{
-			Line: ui.Line{ui.Dim.Of(ui.PadLeft(ui.Count(counts[value]), len(ui.Count(len(p.calls)))) + "  "), name},
+			Line: ui.Line{ui.Dim.Of(ui.PadLeft(wording.Count(counts[value]), len(wording.Count(len(p.calls)))) + "  "), name},
 			Text: name.Text, Pick: func() { *field = value; p.refilter() },
 		})
 	}

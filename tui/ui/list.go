@@ -1,5 +1,7 @@
 package ui
 
+import "sqltoai/engine/wording"
+
 // List is a cursor in rows that scroll. Its owner keeps the rows, so its cost does not grow with their number.
 type List struct {
 	Cursor int
@@ -142,5 +144,5 @@ func Excerpt(text string, style Style) []Span {
 	if len(text) <= maxShownBytes {
 		return []Span{{text, style}}
 	}
-	return []Span{{text[:maxShownBytes], style}, Warn.Of("\n… " + Count(len(text)-maxShownBytes) + " more bytes. A copy has them all.")}
+	return []Span{{text[:maxShownBytes], style}, Warn.Of("\n… " + wording.Count(len(text)-maxShownBytes) + " more bytes. A copy has them all.")}
 }

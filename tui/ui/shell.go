@@ -11,6 +11,7 @@ import (
 	tea "charm.land/bubbletea/v2"
 
 	"sqltoai/engine/fault"
+	"sqltoai/engine/wording"
 )
 
 // Shell is what panes share: dialogs, the status line and background jobs. Only the UI's goroutine may call it.
@@ -84,10 +85,10 @@ func Problem(err error) []Span {
 	coded := fault.From(err)
 	head := coded.Code.String()
 	if coded.Line > 0 {
-		head += " at line " + Count(coded.Line)
+		head += " at line " + wording.Count(coded.Line)
 	}
 	if coded.Column > 0 {
-		head += ", column " + Count(coded.Column)
+		head += ", column " + wording.Count(coded.Column)
 	}
 	return []Span{(Bad | Bold).Of("✗ " + head + "\n"), Plain.Of(coded.Message)}
 }

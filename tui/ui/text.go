@@ -3,7 +3,6 @@ package ui
 import (
 	"fmt"
 	"math"
-	"strconv"
 	"strings"
 	"sync/atomic"
 	"time"
@@ -12,6 +11,7 @@ import (
 	"github.com/charmbracelet/x/ansi"
 
 	"sqltoai/engine/plain"
+	"sqltoai/engine/wording"
 )
 
 // Span is text in one style. The text may be anyone's: a Canvas never passes a control character on.
@@ -116,7 +116,7 @@ func Spaces(n int) string { return strings.Repeat(" ", max(n, 0)) }
 // OneLine returns the start of a text with its white space folded, for a list.
 func OneLine(text string) string {
 	const enough = 600
-	return strings.Join(strings.Fields(strings.ToValidUTF8(text[:min(len(text), enough)], "")), " ")
+	return strings.Join(strings.Fields(wording.Start(text, enough)), " ")
 }
 
 // Lines splits spans at their line breaks.
@@ -216,23 +216,6 @@ func Bar(share float64, cells int) string {
 	return strings.Repeat("━", halves/2) + strings.Repeat("╸", halves%2)
 }
 
-// Count writes a whole number with its thousands apart.
-func Count[N int | int64 | float64](n N) string {
-	digits := strconv.FormatFloat(math.Round(float64(n)), 'f', 0, 64)
-	for i := len(digits) - 3; i > 0 && digits[i-1] != '-'; i -= 3 {
-		digits = digits[:i] + "," + digits[i:]
-	}
-	return digits
-}
-
-// Counted writes "1 row" or "2 rows".
-func Counted[N int | int64 | float64](n N, noun string) string {
-	if Count(n) == "1" {
-		return "1 " + noun
-	}
-	return Count(n) + " " + noun + "s"
-}
-
 // Compact writes a count in at most five cells, such as 950, 12k or 3.4M.
 func Compact(n float64) string {
 	for _, unit := range []string{"", "k", "M", "G", "T"} {
@@ -261,7 +244,7 @@ func Millis(ms float64) string {
 	case ms < 36_000_000:
 		return fmt.Sprintf("%.0f min", ms/60_000)
 	}
-	return Count(ms/3_600_000) + " h"
+	return wording.Count(ms/3_600_000) + " h"
 }
 
 // Duration writes a time.
