@@ -13,6 +13,7 @@ import (
 	"sqltoai/engine/config"
 	"sqltoai/engine/fault"
 	"sqltoai/engine/privacy/rules"
+	"sqltoai/engine/tsql"
 )
 
 // How much of a schema goes with a question.
@@ -134,12 +135,12 @@ func (r *relevance) describe(text *strings.Builder, d *Details) {
 		if i >= askedColumns && role == (catalog.Role{}) && !r.columns[column.Name] {
 			continue
 		}
-		fmt.Fprintf(text, "  %s %s", catalog.Quote(column.Name), column.Type)
+		fmt.Fprintf(text, "  %s %s", tsql.QuoteIfNeeded(column.Name), column.Type)
 		if role.Primary {
 			text.WriteString(", primary key")
 		}
 		if role.TargetColumn != "" {
-			fmt.Fprintf(text, ", references %s.%s", role.Target, catalog.Quote(role.TargetColumn))
+			fmt.Fprintf(text, ", references %s.%s", role.Target, tsql.QuoteIfNeeded(role.TargetColumn))
 		}
 		treatment := rules.Masked
 		if d.Treatments != nil {

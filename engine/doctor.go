@@ -2,7 +2,6 @@ package engine
 
 import (
 	"context"
-	"errors"
 	"fmt"
 	"os"
 	"path/filepath"
@@ -124,12 +123,8 @@ func examineFolder(x examination, folder, content string) (writable bool) {
 func tryWriting(folder string) error {
 	probe := filepath.Join(folder, fmt.Sprintf(".doctor-%d", os.Getpid()))
 	if err := textfile.Write(probe, []byte("probe")); err != nil {
-		cause := fault.From(err).Cause
-		if inner := errors.Unwrap(cause); inner != nil {
-			cause = inner
-		}
 		return fault.Wrap(err, fault.BadArgument, "Cannot write in %s: %v. Make room or give your user access, or set %s to another folder.",
-			folder, cause, config.EnvHome)
+			folder, textfile.Reason(err), config.EnvHome)
 	}
 	return os.Remove(probe)
 }
@@ -172,10 +167,10 @@ func (e *Engine) examineSources(ctx context.Context, x examination) {
 	}
 	// Without a connection of their own, the queries run in each database. The first stands for all.
 	db, err := e.database(e.cfg.Databases[0].Name, config.SchemaOnly)
-	for _, query := range []metadataQuery{{"table_query", e.cfg.Metadata.TableQuery}, {"column_query", e.cfg.Metadata.ColumnQuery}} {
-		if err != nil || strings.TrimSpace(query.sql) == "" {
-			continue
-		}
+	if err != nil {
+		return
+	}
+	for _, query := range e.metadataQueries() {
 		source := &provider{engine: e, db: db, queries: []metadataQuery{query}}
 		if _, err := source.LoadNamed(ctx, "sqltoai"); err != nil {
 			x.say(Warning, "", "%s under [metadata] fails, so its descriptions are missing. %s", query.key, fault.From(err).Message)

@@ -6,8 +6,8 @@ import (
 	"fmt"
 
 	"sqltoai/engine/backend/mssql"
-	"sqltoai/engine/catalog"
 	"sqltoai/engine/config"
+	"sqltoai/engine/tsql"
 )
 
 // access is the interview about one listed database.
@@ -34,11 +34,11 @@ func (e *Engine) examineAccess(ctx context.Context, x examination, listed config
 
 // statement fills in the user's name, and says where to run it. Azure SQL Database has no USE.
 func (a access) statement(format string) string {
-	sql := fmt.Sprintf(format, catalog.Quote(cmp.Or(a.User, "the user")))
+	sql := fmt.Sprintf(format, tsql.QuoteIfNeeded(cmp.Or(a.User, "the user")))
 	if a.AzureDatabase {
 		return sql
 	}
-	return "USE " + catalog.Quote(a.Name) + "; " + sql
+	return "USE " + tsql.QuoteIfNeeded(a.Name) + "; " + sql
 }
 
 func (a access) grant(permission string) string {
@@ -67,7 +67,7 @@ func (a access) examineReading(isolation config.Isolation) {
 		a.needInDatabase("VIEW ANY SENSITIVITY CLASSIFICATION", "masking the numbers and dates that are labelled sensitive")
 	}
 	if isolation == config.Snapshot && a.ask(mssql.AllowsSnapshots) == 0 {
-		a.say(Failed, "ALTER DATABASE "+catalog.Quote(a.Name)+" SET ALLOW_SNAPSHOT_ISOLATION ON;",
+		a.say(Failed, "ALTER DATABASE "+tsql.QuoteIfNeeded(a.Name)+" SET ALLOW_SNAPSHOT_ISOLATION ON;",
 			`isolation under [query] is "snapshot", which the database does not allow.`)
 	}
 }

@@ -8,9 +8,9 @@ import (
 	"time"
 
 	"sqltoai/engine/backend/mssql"
-	"sqltoai/engine/catalog"
 	"sqltoai/engine/config"
 	"sqltoai/engine/fault"
+	"sqltoai/engine/tsql"
 )
 
 // certificateNotice is how long before its end a certificate is warned of.
@@ -152,7 +152,7 @@ func ownLoginScript(cfg *config.Config) string {
 			const reads = ", SELECT, SHOWPLAN"
 			grants := [...]string{config.Anonymized: reads, config.ReadOnly: reads, config.ReadWrite: reads + ", INSERT, UPDATE, DELETE"}[db.Level]
 			script += fmt.Sprintf("\nUSE %s; CREATE USER sqltoai FOR LOGIN sqltoai; GRANT VIEW DEFINITION%s TO sqltoai;",
-				catalog.Quote(db.Name), grants)
+				tsql.QuoteIfNeeded(db.Name), grants)
 		}
 	}
 	return script + "\n-- Then run doctor with that login, for the grants that depend on the server's version."

@@ -8,6 +8,7 @@ import (
 	"sqltoai/engine/catalog"
 	"sqltoai/engine/config"
 	"sqltoai/engine/scan"
+	"sqltoai/engine/tsql"
 	"sqltoai/engine/value"
 )
 
@@ -37,7 +38,7 @@ func (e *Engine) Scan(ctx context.Context, database string, progress func(done, 
 func sampleQuery(table *catalog.Object, columns []*catalog.Column) string {
 	list := make([]string, len(columns))
 	for i, column := range columns {
-		if list[i] = catalog.Quote(column.Name); column.Type.IsText() && column.Type.IsUnbounded() {
+		if list[i] = tsql.QuoteIfNeeded(column.Name); column.Type.IsText() && column.Type.IsUnbounded() {
 			list[i] = fmt.Sprintf("SUBSTRING(%s, 1, %d)", list[i], scan.SampleLength)
 		}
 	}

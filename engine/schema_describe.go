@@ -10,6 +10,7 @@ import (
 	"sqltoai/engine/config"
 	"sqltoai/engine/fault"
 	"sqltoai/engine/privacy"
+	"sqltoai/engine/tsql"
 	"sqltoai/engine/value"
 	"sqltoai/engine/wording"
 )
@@ -137,7 +138,7 @@ func (e *Engine) Trigger(ctx context.Context, database, table, name string) (*ca
 	}
 	names := "none"
 	if triggers := found.object.Triggers; len(triggers) > 0 {
-		names = wording.Some(mapped(triggers, func(t catalog.Trigger) string { return catalog.Quote(t.Name) }), maxNamesShown)
+		names = wording.Some(mapped(triggers, func(t catalog.Trigger) string { return tsql.QuoteIfNeeded(t.Name) }), maxNamesShown)
 	}
 	return nil, nil, fault.New(fault.NotFound, "%s has no trigger %.200q. It has: %s.", found.object.FullName(), name, names)
 }

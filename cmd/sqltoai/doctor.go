@@ -5,7 +5,6 @@ import (
 	"encoding/json"
 	"fmt"
 	"io"
-	"os"
 	"strings"
 
 	"github.com/spf13/cobra"
@@ -27,8 +26,7 @@ func newDoctorCommand(options *config.Options) *cobra.Command {
 			"for what is wrong. It changes nothing on the server. It exits with 1 if a check fails, but not for a warning.",
 		Args: cobra.NoArgs,
 		RunE: func(cmd *cobra.Command, _ []string) error {
-			out := cmd.OutOrStdout()
-			os.Stdout = os.Stderr // keeps a library's login prompt out of the report
+			out := claimStdout(cmd)
 			counts, subject := map[engine.Health]int{}, ""
 			examine(cmd.Context(), *options, func(check engine.Check) {
 				if counts[check.Health]++; asJSON {

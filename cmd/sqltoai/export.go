@@ -5,7 +5,6 @@ import (
 	"encoding/json"
 	"fmt"
 	"io"
-	"os"
 	"time"
 
 	"github.com/spf13/cobra"
@@ -49,8 +48,7 @@ func newExportCommand(options *config.Options) *cobra.Command {
 }
 
 func runExport(cmd *cobra.Command, options config.Options, call exportCall) error {
-	out, stderr := cmd.OutOrStdout(), cmd.ErrOrStderr()
-	os.Stdout = os.Stderr // keeps a library's login prompt out of the data
+	out, stderr := claimStdout(cmd), cmd.ErrOrStderr()
 	format, err := result.ParseFormat(call.Format)
 	if err != nil {
 		return err

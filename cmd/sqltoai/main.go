@@ -1,6 +1,3 @@
-// Some SQL Servers make themselves a certificate with a negative serial number at start.
-//go:debug x509negativeserial=1
-
 // Sqltoai lets a developer and an AI client explore, query and tune a SQL Server database without seeing personal
 // data and without being able to damage it.
 package main

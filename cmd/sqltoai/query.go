@@ -5,7 +5,6 @@ import (
 	"encoding/json"
 	"fmt"
 	"io"
-	"os"
 	"strings"
 	"time"
 
@@ -42,8 +41,7 @@ func newQueryCommand(options *config.Options) *cobra.Command {
 }
 
 func runCall(cmd *cobra.Command, options config.Options, call *toolCall) error {
-	out, stderr := cmd.OutOrStdout(), cmd.ErrOrStderr()
-	os.Stdout = os.Stderr // keeps a library's login prompt out of the data
+	out, stderr := claimStdout(cmd), cmd.ErrOrStderr()
 	a, err := openApp(options, stderr)
 	if err != nil {
 		return err

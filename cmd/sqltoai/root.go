@@ -74,3 +74,10 @@ func isTerminal(stream any) bool {
 	file, ok := stream.(*os.File)
 	return ok && term.IsTerminal(file.Fd())
 }
+
+// claimStdout returns the command's output, and sends to standard error what libraries print, such as a login prompt.
+func claimStdout(cmd *cobra.Command) io.Writer {
+	out := cmd.OutOrStdout()
+	os.Stdout = os.Stderr
+	return out
+}

@@ -3,7 +3,6 @@ package main
 import (
 	"fmt"
 	"log/slog"
-	"os"
 
 	"github.com/spf13/cobra"
 
@@ -21,10 +20,7 @@ func newServerCommand(options *config.Options) *cobra.Command {
 }
 
 func serve(cmd *cobra.Command, options config.Options) error {
-	// Libraries print login prompts and stray errors to os.Stdout, which would corrupt the protocol.
-	out := cmd.OutOrStdout()
-	os.Stdout = os.Stderr
-
+	out := claimStdout(cmd)
 	a, problem := openApp(options, cmd.ErrOrStderr())
 	if problem != nil {
 		defaults, err := config.Locate(options)

@@ -8,7 +8,9 @@ import (
 )
 
 // FullName returns the object's name with its schema, as a query would write it.
-func (o *Object) FullName() string { return Quote(o.Schema) + "." + Quote(o.Name) }
+func (o *Object) FullName() string {
+	return tsql.QuoteIfNeeded(o.Schema) + "." + tsql.QuoteIfNeeded(o.Name)
+}
 
 // Quote returns a name as a query would write it: in brackets only if it needs them.
 func Quote(name string) string { return tsql.QuoteIfNeeded(name) }
@@ -21,7 +23,7 @@ func (r Reference) String() string {
 	}
 	for i, part := range parts {
 		if part != "" {
-			parts[i] = Quote(part)
+			parts[i] = tsql.QuoteIfNeeded(part)
 		}
 	}
 	return strings.Join(parts, ".")

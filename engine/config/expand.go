@@ -6,6 +6,8 @@ import (
 	"os"
 	"path/filepath"
 	"strings"
+
+	"sqltoai/engine/textfile"
 )
 
 // expansion says how the text around variables is read.
@@ -106,19 +108,12 @@ func IsVariableName(name string) bool {
 	return name != ""
 }
 
-// expandHome replaces a leading ~, which AI clients pass on as it is, having no shell.
-func expandHome(path string) string {
-	if path == "~" || strings.HasPrefix(path, "~/") || strings.HasPrefix(path, `~\`) {
-		if home, err := os.UserHomeDir(); err == nil {
-			return filepath.Join(home, path[1:])
-		}
-	}
-	return path
-}
-
 func resolvePath(path, folder string) string {
-	if path = expandHome(path); path == "" || filepath.IsAbs(path) {
-		return path
+	switch path = textfile.ExpandHome(path); {
+	case path == "":
+		return ""
+	case filepath.IsAbs(path):
+		return filepath.Clean(path)
 	}
 	return filepath.Join(folder, path)
 }

@@ -80,11 +80,11 @@ func Locate(options Options) (*Config, error) {
 	return cfg, nil
 }
 
-func (o Options) namedFile() string { return expandHome(cmp.Or(o.File, os.Getenv(EnvConfig))) }
+func (o Options) namedFile() string { return textfile.ExpandHome(cmp.Or(o.File, os.Getenv(EnvConfig))) }
 
 func folders(home string) (configDir, stateDir string, err error) {
 	if home != "" {
-		home, err = filepath.Abs(expandHome(home))
+		home, err = filepath.Abs(textfile.ExpandHome(home))
 		return home, home, err
 	}
 	if configDir, err = os.UserConfigDir(); err == nil {

@@ -58,3 +58,21 @@ func Markdown(text string) string {
 func Nearest(name string, candidates []string, limit int) []string {
 	return spell.Near(name, candidates, limit)
 }
+
+// Fence returns the line of backticks that nothing in a block of Markdown code can end.
+func Fence(code string) string {
+	longest, run := 2, 0
+	for i := range len(code) {
+		if run++; code[i] != '`' {
+			run = 0
+		}
+		longest = max(longest, run)
+	}
+	return strings.Repeat("`", longest+1)
+}
+
+// CodeBlock returns text as a block of Markdown code.
+func CodeBlock(language, code string) string {
+	fence := Fence(code)
+	return fence + language + "\n" + strings.TrimRight(TerminalLines(code), "\n") + "\n" + fence + "\n"
+}

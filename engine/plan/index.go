@@ -31,9 +31,9 @@ func (x Index) CreateStatement() string {
 	return statement + ";"
 }
 
-// Serves reports whether the keys of x allow every seek that those of other allow.
+// serves reports whether the keys of x allow every seek that those of other allow.
 // The order among the columns that other tests for equality does not matter.
-func (x Index) Serves(other Index) bool {
+func (x Index) serves(other Index) bool {
 	keys, wanted, equal := x.keys(), other.keys(), len(distinct(other.Equality))
 	if x.table() != other.table() || len(keys) < len(wanted) {
 		return false

@@ -182,7 +182,7 @@ func TestMergedIndexesServeEveryRequest(t *testing.T) {
 		merged := mergeIndexes(findings)
 		for _, request := range requests {
 			if !slices.ContainsFunc(merged, func(f *finding) bool {
-				return f.index.Serves(request) && len(distinct(f.index.keys(), f.index.Include)) == 4
+				return f.index.serves(request) && len(distinct(f.index.keys(), f.index.Include)) == 4
 			}) {
 				t.Fatalf("nothing serves %+v", request)
 			}

@@ -45,7 +45,7 @@ func mergeIndexes(findings []*finding) []*finding {
 	kept, folded := map[string][]*finding{}, map[*finding]bool{}
 	for _, f := range wanted {
 		others := kept[f.Object]
-		i := slices.IndexFunc(others, func(wide *finding) bool { return wide.arrangedFor(f).Serves(*f.index) })
+		i := slices.IndexFunc(others, func(wide *finding) bool { return wide.arrangedFor(f).serves(*f.index) })
 		if i >= 0 {
 			others[i].absorb(f)
 			folded[f] = true

@@ -13,6 +13,7 @@ import (
 	"github.com/tdewolff/parse/v2/xml"
 
 	"sqltoai/engine/fault"
+	"sqltoai/engine/textfile"
 )
 
 // The limits of one showplan document. The largest plans that servers write have a few tens of megabytes.
@@ -223,18 +224,9 @@ func (b *treeBuilder) finish(text string) (*element, error) {
 		return nil, fault.New(fault.BadArgument,
 			"The plan is cut short: it ends before its closing tags. Save it again as a .sqlplan file; a copy from a results grid is often truncated.")
 	case !utf8.ValidString(text): // a name would come out wrong
-		return nil, b.broken(text[:firstInvalid(text)], "it is not UTF-8 or UTF-16")
+		return nil, b.broken(text[:textfile.FirstInvalid(text)], "it is not UTF-8 or UTF-16")
 	}
 	return b.current(), nil
-}
-
-func firstInvalid(text string) int {
-	for i, r := range text {
-		if r == utf8.RuneError && !strings.HasPrefix(text[i:], string(utf8.RuneError)) {
-			return i
-		}
-	}
-	return len(text)
 }
 
 func (b *treeBuilder) overLimit() error {

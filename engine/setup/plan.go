@@ -3,23 +3,15 @@
 package setup
 
 import (
-	"cmp"
 	"context"
-	"crypto/sha256"
-	"crypto/x509"
-	"encoding/pem"
-	"fmt"
-	"path/filepath"
 	"runtime"
 	"slices"
 	"strings"
-	"time"
 
 	"sqltoai/engine/backend/mssql"
 	"sqltoai/engine/config"
 	"sqltoai/engine/fault"
 	"sqltoai/engine/spell"
-	"sqltoai/engine/textfile"
 )
 
 // PasswordVariable is where a new configuration looks for the password, unless the user names another.
@@ -127,33 +119,8 @@ func (p *Plan) Test(ctx context.Context, database string) (visit Visit, err erro
 	return visit, err
 }
 
-// Certificate is a server's.
-type Certificate struct{ x509 *x509.Certificate }
-
-// String describes the certificate in lines, for a person who has to decide on it.
-func (c *Certificate) String() string {
-	issuer := c.x509.Issuer.String()
-	if issuer == c.x509.Subject.String() {
-		issuer = "itself"
-	}
-	return fmt.Sprintf("  For:       %s\n  Signed by: %s\n  Expires:   %s\n  SHA-256:   %X", cmp.Or(c.x509.Subject.String(), strings.Join(c.x509.DNSNames, ", ")),
-		issuer, c.x509.NotAfter.Format(time.DateOnly), sha256.Sum256(c.x509.Raw))
-}
-
-// IsTemporary reports whether it is the one that SQL Server makes anew at each start, having no other.
-func (c *Certificate) IsTemporary() bool {
-	return c.x509.Subject.CommonName == "SSL_Self_Signed_Fallback"
-}
-
-// Save writes the certificate into a folder, under a name that no other has, and returns its path.
-func (c *Certificate) Save(folder string) (string, error) {
-	sum := sha256.Sum256(c.x509.Raw)
-	path := filepath.Join(folder, fmt.Sprintf("server-%x.pem", sum[:4]))
-	return path, textfile.Write(path, pem.EncodeToMemory(&pem.Block{Type: "CERTIFICATE", Bytes: c.x509.Raw}))
-}
-
-// Levels returns the names of the levels, from the strictest.
-func Levels() []string {
+// levelNames returns the names of the levels, from the strictest.
+func levelNames() []string {
 	var names []string
 	for level := config.SchemaOnly; level <= config.ReadWrite; level++ {
 		names = append(names, level.String())
@@ -167,10 +134,10 @@ func ParseLevel(name string) (config.Level, error) {
 	if spelled == "anonymized" {
 		return config.Anonymized, nil
 	}
-	if i := slices.Index(Levels(), spelled); i >= 0 {
+	if i := slices.Index(levelNames(), spelled); i >= 0 {
 		return config.SchemaOnly + config.Level(i), nil
 	}
-	return config.None, fault.New(fault.BadArgument, "%.40q is no level. %s", name, spell.Hint(name, Levels()))
+	return config.None, fault.New(fault.BadArgument, "%.40q is no level. %s", name, spell.Hint(name, levelNames()))
 }
 
 // ParseDatabase reads NAME, which is anonymized, or NAME=LEVEL.

@@ -9,6 +9,7 @@ import (
 	"path/filepath"
 	"strings"
 	"time"
+	"unicode/utf8"
 
 	"golang.org/x/text/encoding/unicode"
 	"golang.org/x/text/transform"
@@ -70,25 +71,52 @@ func decode(data []byte, name string) (string, error) {
 	return string(text), nil
 }
 
+// FirstInvalid returns the place of the first byte that is not UTF-8, or -1.
+func FirstInvalid(text string) int {
+	for i, r := range text {
+		if r == utf8.RuneError && !strings.HasPrefix(text[i:], "\uFFFD") {
+			return i
+		}
+	}
+	return -1
+}
+
+// ExpandHome replaces a leading ~ in a path that no shell has seen.
+func ExpandHome(path string) string {
+	if path == "~" || len(path) > 1 && path[0] == '~' && os.IsPathSeparator(path[1]) {
+		if home, err := os.UserHomeDir(); err == nil {
+			return home + path[1:]
+		}
+	}
+	return path
+}
+
 // Write replaces or creates a file, and its folder, for the user alone. Readers see the old content or the new,
 // never a part. A symbolic link is followed, not replaced.
-func Write(path string, data []byte) error {
+func Write(path string, data []byte) error { return Stream(path, filledWith(data)) }
+
+// Stream is Write for content that fill writes bit by bit. If fill fails, the file stays as it was.
+func Stream(path string, fill func(io.Writer) error) error {
 	if target, err := filepath.EvalSymlinks(path); err == nil {
 		path = target
 	}
 	removeDeadDrafts(filepath.Dir(path))
-	return Replace(path, data)
+	return WriteFailure(replace(path, fill), path)
 }
 
 // Replace is Write for a folder of very many files: it does not look for the drafts of killed processes.
 func Replace(path string, data []byte) error {
-	if err := replace(path, data); err != nil {
-		return WriteFailure(err, path)
-	}
-	return nil
+	return WriteFailure(replace(path, filledWith(data)), path)
 }
 
-func replace(path string, data []byte) error {
+func filledWith(data []byte) func(io.Writer) error {
+	return func(w io.Writer) error {
+		_, err := w.Write(data)
+		return err
+	}
+}
+
+func replace(path string, fill func(io.Writer) error) error {
 	folder := filepath.Dir(path)
 	if err := MakeFolder(folder); err != nil {
 		return err
@@ -98,8 +126,7 @@ func replace(path string, data []byte) error {
 		return err
 	}
 	defer os.Remove(draft.Name())
-	_, err = draft.Write(data)
-	if err := errors.Join(err, draft.Sync(), draft.Close()); err != nil {
+	if err := errors.Join(fill(draft), draft.Sync(), draft.Close()); err != nil {
 		return err
 	}
 	return os.Rename(draft.Name(), path)
@@ -143,8 +170,11 @@ func readFailure(err error, path string) error {
 	return fault.Wrap(err, fault.BadArgument, "Cannot read %s: %v. Check the path and its permissions.", path, Reason(err))
 }
 
-// WriteFailure gives the error of a write to a file its code and advice.
+// WriteFailure gives the error of a write to a file its code and advice. It leaves nil, or an error that has a code, as it is.
 func WriteFailure(err error, path string) error {
+	if _, coded := errors.AsType[*fault.Error](err); coded || err == nil {
+		return err
+	}
 	return fault.Wrap(err, fault.BadArgument, "Cannot write %s: %v. Check the path, its permissions and the free space.", path, Reason(err))
 }
 

@@ -2,6 +2,7 @@ package textfile
 
 import (
 	"errors"
+	"io"
 	"io/fs"
 	"os"
 	"path/filepath"
@@ -43,5 +44,20 @@ func TestWrite(t *testing.T) {
 		if info, _ := os.Stat(path); info.Mode().Perm() != want && runtime.GOOS != "windows" {
 			t.Errorf("%s is %v", path, info.Mode())
 		}
+	}
+}
+
+func TestAStreamThatFailsLeavesTheFileAsItWas(t *testing.T) {
+	path := filepath.Join(t.TempDir(), "file")
+	if err := Write(path, []byte("whole")); err != nil {
+		t.Fatal(err)
+	}
+	err := Stream(path, func(w io.Writer) error {
+		_, _ = io.WriteString(w, "half")
+		return fault.New(fault.Timeout, "Cancelled.")
+	})
+	left, _ := os.ReadDir(filepath.Dir(path))
+	if got, _ := Read(path, 10); got != "whole" || len(left) != 1 || !fault.Is(err, fault.Timeout) {
+		t.Errorf("got %q and %v in %v", got, err, left)
 	}
 }

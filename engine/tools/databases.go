@@ -2,12 +2,12 @@ package tools
 
 import (
 	"context"
-	"encoding/json"
 	"fmt"
 	"strings"
 
 	"sqltoai/engine"
 	"sqltoai/engine/config"
+	"sqltoai/engine/result"
 )
 
 func listDatabasesTool() *Tool {
@@ -15,7 +15,7 @@ func listDatabasesTool() *Tool {
 		Name: "sql_list_databases", Set: SchemaSet,
 		Description: "List the databases that may be used, and their access levels.",
 	}, func(_ context.Context, e *engine.Engine, _ struct{}) (Reply, error) {
-		return databasesNamed(e.Config(), "")
+		return databasesNamed(e.Config(), ""), nil
 	})
 }
 
@@ -27,7 +27,7 @@ func searchDatabasesTool() *Tool {
 		Name: "sql_search_databases", Set: SchemaSet,
 		Description: "Find databases by name.",
 	}, func(_ context.Context, e *engine.Engine, args arguments) (Reply, error) {
-		return databasesNamed(e.Config(), strings.TrimSpace(args.SearchTerm))
+		return databasesNamed(e.Config(), strings.TrimSpace(args.SearchTerm)), nil
 	})
 }
 
@@ -37,7 +37,7 @@ func DemoNotice(cfg *config.Config) string {
 }
 
 // databasesNamed answers from the configuration alone, so it works while the server is down.
-func databasesNamed(cfg *config.Config, part string) (Reply, error) {
+func databasesNamed(cfg *config.Config, part string) Reply {
 	var reply Reply
 	names, byLevel := []string{}, map[config.Level][]string{}
 	for _, database := range cfg.Databases {
@@ -57,10 +57,6 @@ func databasesNamed(cfg *config.Config, part string) (Reply, error) {
 	if len(cfg.Databases) == 0 {
 		reply.Notices = append(reply.Notices, fmt.Sprintf("No database is allowed yet. The owner lists them under [databases] in %s.", cfg.Path))
 	}
-	var data strings.Builder
-	encoder := json.NewEncoder(&data)
-	encoder.SetEscapeHTML(false)
-	err := encoder.Encode(names)
-	reply.Data = strings.TrimSpace(data.String())
-	return reply, err
+	reply.Data = strings.TrimSpace(result.Marshal(names))
+	return reply
 }

@@ -37,6 +37,8 @@ func schemaSpec(name, description string) Spec {
 // Paged is embedded in the arguments of each tool whose reply may take several pages.
 type Paged struct {
 	Cursor string `json:"cursor"`
+	// onward, if set, says how to get the next page where the call cannot be repeated with a cursor.
+	onward func(page.Cursor) string
 }
 
 // OnObject is embedded in the arguments of each schema tool that is about one object.
@@ -46,10 +48,8 @@ type OnObject struct {
 	Paged
 }
 
-const (
-	moreNoticeBytes = 140 // the room kept for the notice that gives the cursor
-	repeatTheCall   = "repeat the call with"
-)
+// moreNoticeBytes is the room kept for the notice that gives the cursor.
+const moreNoticeBytes = 140
 
 // reply returns the page of a document that the cursor asks for. With maxItems, the document is one list of results.
 func (p Paged) reply(ctx context.Context, document *page.Document, maxItems int, notices []string) (Reply, error) {
@@ -77,7 +77,11 @@ func (p Paged) reply(ctx context.Context, document *page.Document, maxItems int,
 		if maxItems > 0 && shown.Next.Byte == 0 {
 			more = fmt.Sprintf("These are %d to %d of %d.", from.Item+1, shown.Next.Item, shown.Total)
 		}
-		reply.Notices = append(reply.Notices, fmt.Sprintf("%s To go on, %s cursor %q.", more, repeatTheCall, shown.Next))
+		onward := fmt.Sprintf("repeat the call with cursor %q", shown.Next)
+		if p.onward != nil {
+			onward = p.onward(shown.Next)
+		}
+		reply.Notices = append(reply.Notices, more+" To go on, "+onward+".")
 	}
 	return reply, nil
 }

@@ -189,6 +189,15 @@ func TestResources(t *testing.T) {
 	}
 }
 
+func TestALongResourceNamesTheCallThatGoesOn(t *testing.T) {
+	e := enginetest.SQLite(t, config.SchemaOnly, "CREATE VIEW Long AS SELECT 1"+strings.Repeat("\n + 1", 300)+" AS n", "")
+	variables := map[string]string{"database": enginetest.Database, "schema": "dbo", "view": "Long"}
+	reply, err := Resources()[3].Call(t.Context(), e, variables, Caller{InlineBytes: 1024})
+	if want := `To go on, call sql_get_schema with detail_level "full" and cursor "`; !strings.Contains(strings.Join(reply.Notices, ""), want) {
+		t.Errorf("%q, %v", reply.Notices, err)
+	}
+}
+
 func TestPromptsCarryTheirArguments(t *testing.T) {
 	for _, prompt := range Prompts() {
 		if text := prompt.Text(map[string]string{prompt.Arguments[0].Name: "100%d"}); !strings.Contains(text, ">100%d<") || strings.Contains(text, "<database>") {

@@ -6,6 +6,7 @@ import (
 
 	"sqltoai/engine/catalog"
 	"sqltoai/engine/plain"
+	"sqltoai/engine/tsql"
 	"sqltoai/engine/wording"
 )
 
@@ -13,7 +14,7 @@ import (
 func nameOf(o *catalog.Object) string { return plain.Markdown(o.FullName()) }
 
 // quotedName is nameOf for a column or any other name of one part.
-func quotedName(name string) string { return plain.Markdown(catalog.Quote(name)) }
+func quotedName(name string) string { return plain.Markdown(tsql.QuoteIfNeeded(name)) }
 
 func joined[T any](list []T, spell func(T) string) string {
 	spelled := make([]string, len(list))

@@ -8,9 +8,9 @@ import (
 
 	"sqltoai/engine"
 	"sqltoai/engine/catalog"
+	"sqltoai/engine/catalog/script"
 	"sqltoai/engine/plain"
 	"sqltoai/engine/tools/page"
-	"sqltoai/engine/tsql"
 	"sqltoai/engine/tuning"
 )
 
@@ -65,19 +65,6 @@ func adviceText(advice tuning.IndexAdvice) string {
 }
 
 func indexOutline(index catalog.Index) string {
-	keys := make([]string, len(index.Keys))
-	for i, key := range index.Keys {
-		keys[i] = tsql.QuoteIfNeeded(key.Column)
-	}
-	outline := index.Name + " (" + strings.Join(keys, ", ") + ")"
-	if len(index.Includes) > 0 {
-		outline += " INCLUDE (" + strings.Join(index.Includes, ", ") + ")"
-	}
-	if index.Filter != "" {
-		outline += ", filtered"
-	}
-	if index.Disabled {
-		outline += ", disabled"
-	}
-	return outline
+	return index.Name + " " + script.Keys(index) + when(len(index.Includes) > 0, " INCLUDE "+script.Columns(index.Includes)) +
+		when(index.Filter != "", ", filtered") + when(index.Disabled, ", disabled")
 }

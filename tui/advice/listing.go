@@ -117,7 +117,7 @@ func (l listing) markdown(database string) string {
 		fmt.Fprintf(&out, "\n%s\n", plain.Markdown(note))
 	}
 	for i, it := range l.items {
-		fmt.Fprintf(&out, "\n## Number %d\n\n%s", i+1, ui.Fenced("sql", it.sql))
+		fmt.Fprintf(&out, "\n## Number %d\n\n%s", i+1, plain.CodeBlock("sql", it.sql))
 		paragraphs := it.facts
 		if it.more != nil {
 			paragraphs = slices.Concat(paragraphs, strings.Split(ui.Text(it.more(1<<16)), "\n"))

@@ -6,7 +6,6 @@ import (
 
 	"sqltoai/engine/plain"
 	"sqltoai/engine/result"
-	"sqltoai/tui/ui"
 )
 
 func (r *report) markdown() string {
@@ -17,7 +16,7 @@ func (r *report) markdown() string {
 		fmt.Fprintf(&out, "| %s | %s | %s | %s |\n", m.name, m.text(m.Baseline), m.text(m.Candidate), m.change())
 	}
 	fmt.Fprintf(&out, "| Spread | %s | %s | |\n| Rows | %s | %s | |\n", spreadOf(r.A), spreadOf(r.B), rowsOf(r.A), rowsOf(r.B))
-	fmt.Fprintf(&out, "\n## Baseline\n\n%s\n## Candidate\n\n%s", ui.Fenced("sql", r.sqlA), ui.Fenced("sql", r.sqlB))
+	fmt.Fprintf(&out, "\n## Baseline\n\n%s\n## Candidate\n\n%s", plain.CodeBlock("sql", r.sqlA), plain.CodeBlock("sql", r.sqlB))
 	for _, d := range r.differences() {
 		fmt.Fprintf(&out, "\n## %s\n\n%s\n", d.title, strings.TrimRight(result.Markdown.Text(d.sample), "\n"))
 		for _, column := range d.sample.Columns {

@@ -27,11 +27,10 @@ type file struct {
 // read refuses what would show, run or be saved as other text than it is.
 func read(path string) (string, error) {
 	text, err := textfile.Read(path, maxBytes)
-	for i, r := range text {
-		if r == 0 || r == utf8.RuneError && !strings.HasPrefix(text[i:], "\uFFFD") {
-			return "", fault.New(fault.BadArgument, "Line %d of %s is neither UTF-8 nor UTF-16 with a byte order mark. Save the file as UTF-8.",
-				strings.Count(text[:i], "\n")+1, path)
-		}
+	// A NUL is the sign of UTF-16 without a mark.
+	if at := textfile.FirstInvalid(strings.Replace(text, "\x00", "\xff", 1)); at >= 0 {
+		return "", fault.New(fault.BadArgument, "Line %d of %s is neither UTF-8 nor UTF-16 with a byte order mark. Save the file as UTF-8.",
+			strings.Count(text[:at], "\n")+1, path)
 	}
 	return text, err
 }

@@ -195,7 +195,7 @@ func (r Report) markdown() string {
 			fmt.Fprintf(&text, "%s\n\n", plain.Markdown(note))
 		}
 	}
-	return text.String() + ui.Fenced("text", r.Plan.Text())
+	return text.String() + plain.CodeBlock("text", r.Plan.Text())
 }
 
 // cost writes an estimated cost without an exponent, to three digits where it has fewer before the point.

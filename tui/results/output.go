@@ -3,9 +3,7 @@ package results
 import (
 	"bytes"
 	"context"
-	"errors"
 	"io"
-	"os"
 	"path/filepath"
 	"strings"
 
@@ -140,7 +138,7 @@ func (p *Pane) write(ctx context.Context, rows *engine.Rows, format result.Forma
 	defer stored.Close()
 	return stored.Export(writerFunc(func(b []byte) (int, error) {
 		if err := ctx.Err(); err != nil {
-			return 0, err
+			return 0, fault.From(err)
 		}
 		return w.Write(b)
 	}), format)
@@ -171,16 +169,12 @@ func (p *Pane) writeFile(ctx context.Context, rows *engine.Rows, path string) er
 	if err != nil {
 		return fault.Wrap(err, fault.BadArgument, "The name %s does not say the format. End it with .csv, .json, .jsonl or .md.", path)
 	}
-	draft, err := textfile.Create(path+".part", os.O_TRUNC)
-	if err != nil {
-		return err
-	}
-	defer os.Remove(draft.Name())
-	if format == result.CSV {
-		_, err = draft.WriteString("\uFEFF") // without it Excel does not take the file for UTF-8
-	}
-	if err := errors.Join(err, p.write(ctx, rows, format, draft), draft.Close()); err != nil {
-		return err
-	}
-	return os.Rename(draft.Name(), path)
+	return textfile.Stream(path, func(w io.Writer) error {
+		if format == result.CSV { // without the mark, Excel does not take the file for UTF-8
+			if _, err := io.WriteString(w, "\uFEFF"); err != nil {
+				return err
+			}
+		}
+		return p.write(ctx, rows, format, w)
+	})
 }

@@ -5,6 +5,7 @@ import (
 	"strings"
 
 	"sqltoai/engine"
+	"sqltoai/engine/fault"
 	"sqltoai/engine/value"
 	"sqltoai/engine/wording"
 	"sqltoai/tui/ui"
@@ -73,7 +74,7 @@ func (p *Pane) search(way direction) {
 	}, func(found int, err error) {
 		switch {
 		case err != nil:
-			p.shell.Say(ui.Bad, ui.Problem(err)[1].Text)
+			p.shell.Say(ui.Bad, fault.From(err).Message)
 		case found < 0:
 			p.shell.Say(ui.Warn, "No cell of these "+wording.Counted(g.count, "row")+" holds “"+f.term+"”")
 		default:

@@ -9,6 +9,7 @@ import (
 	"sqltoai/engine/catalog"
 	"sqltoai/engine/catalog/search"
 	"sqltoai/engine/config"
+	"sqltoai/engine/fault"
 	"sqltoai/engine/wording"
 	"sqltoai/tui/ui"
 )
@@ -155,7 +156,7 @@ func (b *Browser) load(db *database) {
 			db.catalog, db.groups = l.catalog, l.groups
 		}
 		if err != nil && db.catalog != nil { // the old tree stays, and a filter would hide the mark beside it
-			b.shell.Say(ui.Bad, name+" was not read again: "+ui.Problem(err)[1].Text)
+			b.shell.Say(ui.Bad, name+" was not read again: "+fault.From(err).Message)
 		}
 		if b.Details.forget(); b.filtering() {
 			b.refilter()
@@ -206,7 +207,7 @@ func (b *Browser) searchColumns() {
 	}, func(found *engine.Found, err error) {
 		b.nodes, b.matches = nil, 0
 		if err != nil {
-			b.shell.Say(ui.Bad, ui.Problem(err)[1].Text)
+			b.shell.Say(ui.Bad, fault.From(err).Message)
 		} else {
 			b.matches = found.Total
 			for _, hit := range found.Hits {

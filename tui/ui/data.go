@@ -1,10 +1,7 @@
 package ui
 
 import (
-	"strings"
-
 	"sqltoai/engine/config"
-	"sqltoai/engine/plain"
 	"sqltoai/engine/result"
 	"sqltoai/engine/value"
 )
@@ -59,13 +56,4 @@ func Notes(width int, style Style, notices []string) (lines []Line) {
 func Fact(width int, label string, value ...Span) []Line {
 	const labelWidth = 14
 	return Indent(Dim.Of(Pad(label, labelWidth)), Paragraph(width-labelWidth, value...))
-}
-
-// Fenced returns text as a Markdown code block that nothing in the text can end.
-func Fenced(language, text string) string {
-	fence := "```"
-	for strings.Contains(text, fence) {
-		fence += fence
-	}
-	return fence + language + "\n" + strings.TrimRight(plain.TerminalLines(text), "\n") + "\n" + fence + "\n"
 }

@@ -3,6 +3,8 @@ package ui
 import (
 	"slices"
 	"time"
+
+	"sqltoai/engine/fault"
 )
 
 // dialogWidth is the width of a dialog that holds prose or fields.
@@ -113,7 +115,7 @@ func (f *form) finish() {
 
 func (f *form) note(width int) []Line {
 	if f.problem != nil {
-		return Paragraph(width, Bad.Of(Problem(f.problem)[1].Text))
+		return Paragraph(width, Bad.Of(fault.From(f.problem).Message))
 	}
 	return Paragraph(width, Dim.Of(f.hint))
 }

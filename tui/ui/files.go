@@ -66,19 +66,15 @@ func (s *Shell) Save(path, text string, saved func()) {
 	})
 }
 
-// expand reads a path as people type or paste it: with ~, or in quotes.
-func expand(path string) string {
-	path = strings.Trim(strings.TrimSpace(path), `"'`)
-	if home, err := os.UserHomeDir(); err == nil && len(path) > 1 && path[0] == '~' && os.IsPathSeparator(path[1]) {
-		return home + path[1:]
-	}
-	return path
+// typed reads the path as people type or paste it: with ~, or in quotes.
+func (d *fileDialog) typed() string {
+	return textfile.ExpandHome(strings.Trim(strings.TrimSpace(d.path.Text()), `"'`))
 }
 
 func (d *fileDialog) relist() {
 	d.browsing, d.matches = false, nil
 	d.list.Reset(0)
-	folder, start := filepath.Split(expand(d.path.Text()))
+	folder, start := filepath.Split(d.typed())
 	Start(d.shell, &d.listing, "", func(context.Context) (matches []string, _ error) {
 		entries, err := os.ReadDir(filepath.Clean(folder))
 		for _, entry := range entries {
@@ -108,7 +104,7 @@ func (d *fileDialog) Size(width, height int) (int, int) {
 func (d *fileDialog) Keys() []Binding {
 	offered := len(d.matches) > 0
 	return slices.Concat([]Binding{
-		Bind("enter", "choose", "", d.choose).If(d.browsing || expand(d.path.Text()) != ""),
+		Bind("enter", "choose", "", d.choose).If(d.browsing || d.typed() != ""),
 		Bind("tab", "complete", "", d.complete).If(offered),
 		Bind("down", "browse", "", func() { d.browsing = true }).If(offered && !d.browsing),
 		Bind("esc", "cancel", "", d.shell.Close),
@@ -121,7 +117,7 @@ func (d *fileDialog) choose() {
 	if d.browsing {
 		d.complete()
 	}
-	if path := expand(d.path.Text()); !os.IsPathSeparator(path[len(path)-1]) {
+	if path := d.typed(); !os.IsPathSeparator(path[len(path)-1]) {
 		d.shell.Close()
 		d.chosen(path)
 	}

@@ -68,7 +68,6 @@ func TestFigures(t *testing.T) {
 	for want, got := range map[string]string{
 		"999": Compact(999), "1.0k": Compact(999.6), "10k": Compact(9990), "1.0M": Compact(999_999),
 		"0.4 ms": Millis(0.42), "7 ms": Millis(7), "1.5 s": Millis(1500), "╸": Bar(0.001, 4), "━━━━": Bar(3, 4), "山… ": Pad("山田太", 4),
-		"``````sql\n```\n``````\n": Fenced("sql", "```"),
 	} {
 		if got != want {
 			t.Errorf("got %q, want %q", got, want)

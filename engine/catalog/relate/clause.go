@@ -6,6 +6,7 @@ import (
 
 	"sqltoai/engine/catalog"
 	"sqltoai/engine/catalog/words"
+	"sqltoai/engine/tsql"
 )
 
 // Clauses returns the path as the FROM and JOIN lines of a query.
@@ -25,7 +26,7 @@ func (p Path) Clauses(c *catalog.Catalog) []string {
 		}
 		conditions := make([]string, len(far))
 		for i := range far {
-			conditions[i] = current + "." + catalog.Quote(far[i]) + " = " + previous + "." + catalog.Quote(near[i])
+			conditions[i] = current + "." + tsql.QuoteIfNeeded(far[i]) + " = " + previous + "." + tsql.QuoteIfNeeded(near[i])
 		}
 		lines = append(lines, "JOIN "+step.Table().FullName()+" "+current+" ON "+strings.Join(conditions, " AND "))
 		previous = current
@@ -46,7 +47,7 @@ func alias(c *catalog.Catalog, table *catalog.Object, taken map[string]bool) str
 		initials = "t"
 	}
 	name := initials
-	for n := 2; taken[name] || catalog.Quote(name) != name || name == "go"; n++ {
+	for n := 2; taken[name] || tsql.QuoteIfNeeded(name) != name || name == "go"; n++ {
 		name = initials + strconv.Itoa(n)
 	}
 	taken[name] = true

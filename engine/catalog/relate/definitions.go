@@ -5,6 +5,7 @@ import (
 
 	"sqltoai/engine/catalog"
 	"sqltoai/engine/catalog/usage"
+	"sqltoai/engine/tsql"
 )
 
 // fromDefinitions adds the joins that views, routines and triggers make. They confirm a guess from names, or replace it.
@@ -16,7 +17,7 @@ func (in *inference) fromDefinitions(database string) {
 		}
 		for _, trigger := range object.Triggers {
 			for _, equality := range reader.Equalities(object, trigger.Definition) {
-				in.joinedIn(catalog.Quote(trigger.Name), equality)
+				in.joinedIn(tsql.QuoteIfNeeded(trigger.Name), equality)
 			}
 		}
 	}

@@ -70,8 +70,8 @@ func coveredKey(table *catalog.Object, columns []string) bool {
 	})
 }
 
-// Neighbours returns each direct join of a table: first to those that it refers to, then from those that refer to it.
-func (g *Graph) Neighbours(from *catalog.Object) []Path {
+// neighbours returns each direct join of a table: first to those that it refers to, then from those that refer to it.
+func (g *Graph) neighbours(from *catalog.Object) []Path {
 	node, known := g.nodes[from]
 	if !known {
 		return nil
@@ -93,7 +93,7 @@ func (g *Graph) Neighbours(from *catalog.Object) []Path {
 
 // Around returns the direct joins of a table and then the best path to each other table within depth, nearest first.
 func (g *Graph) Around(from *catalog.Object, depth int) []Path {
-	paths := g.Neighbours(from)
+	paths := g.neighbours(from)
 	if len(paths) == 0 || depth == 1 {
 		return paths
 	}
@@ -114,7 +114,7 @@ func (g *Graph) Around(from *catalog.Object, depth int) []Path {
 // through a table that both sides merely refer to counts as about one more. One of the shortest is among them.
 func (g *Graph) Between(from, to *catalog.Object, depth int) []Path {
 	if from == to {
-		return slices.DeleteFunc(g.Neighbours(from), func(p Path) bool { return p[0].From != p[0].To })
+		return slices.DeleteFunc(g.neighbours(from), func(p Path) bool { return p[0].From != p[0].To })
 	}
 	goal, known := g.nodes[to]
 	if _, alsoKnown := g.nodes[from]; !known || !alsoKnown {

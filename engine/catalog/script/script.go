@@ -9,6 +9,7 @@ import (
 	"sqltoai/engine/catalog"
 	"sqltoai/engine/catalog/usage"
 	"sqltoai/engine/plain"
+	"sqltoai/engine/tsql"
 )
 
 // Script is a list of parts, each of whole batches, in an order in which they can run.
@@ -63,7 +64,7 @@ const endOfBatch = "\nGO\n"
 // Part returns one part, with a line break at its end.
 func (s *Script) Part(i int) string {
 	if i < len(s.schemas) {
-		return "CREATE SCHEMA " + catalog.Quote(s.schemas[i]) + ";" + endOfBatch
+		return "CREATE SCHEMA " + tsql.QuoteIfNeeded(s.schemas[i]) + ";" + endOfBatch
 	}
 	if i -= len(s.schemas); i < len(s.objects) {
 		return create(s.objects[i])
@@ -77,7 +78,7 @@ func (s *Script) Part(i int) string {
 		part.WriteString("GO\n")
 	}
 	for _, trigger := range byName(object.Triggers, func(t catalog.Trigger) string { return t.Name }) {
-		name := catalog.Quote(object.Schema) + "." + catalog.Quote(trigger.Name)
+		name := tsql.QuoteIfNeeded(object.Schema) + "." + tsql.QuoteIfNeeded(trigger.Name)
 		part.WriteString(definition("trigger "+name, trigger.Definition))
 		if trigger.Disabled && trigger.Definition != "" {
 			part.WriteString("DISABLE TRIGGER " + name + " ON " + object.FullName() + ";" + endOfBatch)
@@ -120,7 +121,7 @@ func createTable(o *catalog.Object, indexes []catalog.Index) string {
 	for i := range o.Columns {
 		c := &o.Columns[i]
 		if lines = append(lines, column(c)); c.Computed && c.Expression == "" {
-			before += comment("Column " + catalog.Quote(c.Name) + " is computed, by an expression that cannot be read.")
+			before += comment("Column " + tsql.QuoteIfNeeded(c.Name) + " is computed, by an expression that cannot be read.")
 		}
 	}
 	for _, index := range indexes {
@@ -132,7 +133,7 @@ func createTable(o *catalog.Object, indexes []catalog.Index) string {
 	}
 	for _, check := range byName(o.Checks, func(c catalog.Check) string { return c.Name }) {
 		if check.Expression == "" {
-			before += comment("The text of check " + catalog.Quote(check.Name) + " cannot be read.")
+			before += comment("The text of check " + tsql.QuoteIfNeeded(check.Name) + " cannot be read.")
 			continue
 		}
 		lines = append(lines, named(check.Name)+"CHECK "+enclosed(check.Expression))
@@ -146,9 +147,9 @@ func createTable(o *catalog.Object, indexes []catalog.Index) string {
 
 func column(c *catalog.Column) string {
 	if c.Computed && c.Expression != "" {
-		return catalog.Quote(c.Name) + " AS " + enclosed(c.Expression)
+		return tsql.QuoteIfNeeded(c.Name) + " AS " + enclosed(c.Expression)
 	}
-	text := catalog.Quote(c.Name) + " " + c.Type.String()
+	text := tsql.QuoteIfNeeded(c.Name) + " " + c.Type.String()
 	if c.Identity {
 		text += " IDENTITY"
 	}
@@ -183,7 +184,7 @@ func named(constraint string) string {
 	if constraint == "" {
 		return ""
 	}
-	return "CONSTRAINT " + catalog.Quote(constraint) + " "
+	return "CONSTRAINT " + tsql.QuoteIfNeeded(constraint) + " "
 }
 
 func clustering(index catalog.Index) string {
@@ -197,7 +198,7 @@ func clustering(index catalog.Index) string {
 func Keys(index catalog.Index) string {
 	keys := make([]string, len(index.Keys))
 	for i, key := range index.Keys {
-		if keys[i] = catalog.Quote(key.Column); key.Descending {
+		if keys[i] = tsql.QuoteIfNeeded(key.Column); key.Descending {
 			keys[i] += " DESC"
 		}
 	}
@@ -208,7 +209,7 @@ func Keys(index catalog.Index) string {
 func Columns(names []string) string {
 	quoted := make([]string, len(names))
 	for i, name := range names {
-		quoted[i] = catalog.Quote(name)
+		quoted[i] = tsql.QuoteIfNeeded(name)
 	}
 	return "(" + strings.Join(quoted, ", ") + ")"
 }
@@ -228,7 +229,7 @@ func createIndexes(o *catalog.Object, indexes []catalog.Index) (text string) {
 }
 
 func createIndex(o *catalog.Object, index catalog.Index) string {
-	on := catalog.Quote(index.Name) + " ON " + o.FullName()
+	on := tsql.QuoteIfNeeded(index.Name) + " ON " + o.FullName()
 	text := "CREATE"
 	if index.Unique {
 		text += " UNIQUE"
@@ -289,5 +290,5 @@ func disable(o *catalog.Object, constraint string, disabled bool) string {
 	if !disabled || constraint == "" {
 		return ""
 	}
-	return alter(o, "NOCHECK CONSTRAINT "+catalog.Quote(constraint))
+	return alter(o, "NOCHECK CONSTRAINT "+tsql.QuoteIfNeeded(constraint))
 }

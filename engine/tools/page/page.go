@@ -49,7 +49,7 @@ func (d *Document) Table(title string, header []string, count int, row func(int)
 // SQL adds any text as a block of code under a title, which may be empty.
 func (d *Document) SQL(title, text string) {
 	text = strings.Trim(plain.TerminalLines(text), "\n") + "\n"
-	fence := fenceFor(text)
+	fence := plain.Fence(text)
 	d.sections = append(d.sections, section{heading(title) + fence + "sql\n", fence + "\n", 1, func(int) string { return text }})
 }
 
@@ -58,17 +58,6 @@ func heading(title string) string {
 		return ""
 	}
 	return "## " + title + "\n"
-}
-
-func fenceFor(text string) string {
-	longest, run := 2, 0
-	for i := range len(text) {
-		if run++; text[i] != '`' {
-			run = 0
-		}
-		longest = max(longest, run)
-	}
-	return strings.Repeat("`", longest+1)
 }
 
 // Code returns any text as code within a line or a cell.
