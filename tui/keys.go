@@ -69,6 +69,7 @@ func (r *root) globalKeys() []ui.Binding {
 	}
 	return append(keys,
 		ui.Bind("f2 z", "zoom", "Let the pane fill the screen, or shrink it again", func() { r.zoomed = !r.zoomed }).If(onWorkbench),
+		r.shell.WaitingKey(),
 		ui.Bind("ctrl+o", "open", "Open a .sql or .sqlplan file", r.openFile),
 		ui.Bind("ctrl+d", "database", "Choose the database that queries go to", r.chooseDatabase).If(len(r.engine.Databases()) > 1),
 		ui.Bind("ctrl+c q", "", "", func() { r.shell.Say(ui.Dim, "Ctrl+Q quits") }),

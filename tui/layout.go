@@ -147,7 +147,7 @@ func (r *root) drawFooter(c ui.Canvas) {
 
 func (r *root) mouse(m ui.Mouse) {
 	if m.Click {
-		r.shell.Say(ui.Plain, "")
+		r.shell.Input()
 	}
 	if m.Drag || r.front() == r.editor && r.editor.Covers(m) {
 		r.front().Mouse(m)

@@ -105,13 +105,12 @@ func (r *root) run(request engine.Request, locate func(error) error) {
 // planned returns what shows a statement's plan once it is there, or its error. A user who went on typing
 // meanwhile is left to it.
 func (r *root) planned(locate func(error) error) func(error) {
-	presses := r.presses
 	return func(err error) {
 		switch r.results.ClearError(); {
 		case err != nil:
 			r.showResults()
 			r.results.Fail(err, locate)
-		case r.presses == presses:
+		case !r.shell.MovedOn():
 			r.show(r.plan)
 		case r.focus != r.plan:
 			r.shell.Say(ui.Good, "The plan is ready: Alt+4")
@@ -180,7 +179,7 @@ func (r *root) openFile() {
 				r.shell.Fail(err)
 				return
 			}
-			r.show(r.plan)
+			r.shell.Present(ui.Good.Of(filepath.Base(path)), func() { r.show(r.plan) })
 		})
 	})
 }

@@ -99,3 +99,13 @@ func TestAChangeOfDatabaseIsPlainToSee(t *testing.T) {
 func TestADatabaseIsDescribedWhileItIsRead(t *testing.T) {
 	newDriver(t, enginetest.SQLite(t, config.Anonymized, shopScript, "")).hold().resize(80, 24).see("personal data is masked").miss("People").release()
 }
+
+func TestALateDialogWaitsForSomeoneWhoTypes(t *testing.T) {
+	d := shop(t, config.ReadOnly).press("alt+1", "/").typeIn("People").press("enter")
+	d.hold().press("o", "2").typeIn("SELECT quer").release().typeIn("y").see("SELECT query", "F3 shows: Profile of dbo.People").miss("Primary key")
+	d.press("f3").see("Primary key").press("esc").miss("F3 shows").focusIs(d.root.editor)
+
+	blocked := filepath.Join(writeFile(t, filepath.Join(t.TempDir(), "file"), ""), "query.sql")
+	d.press("ctrl+s").paste(blocked).hold().press("enter").typeIn(" -- a").release().typeIn("ny").see("query -- any", "F3 shows: ✗ Cannot write")
+	d.press("f3").see("SQL-AI-0001")
+}

@@ -62,7 +62,6 @@ type root struct {
 	lower        ui.Pane // the results or the details
 	before       ui.Pane // what had the focus last
 	zoomed       bool
-	presses      int  // of keys, so far
 	opened       bool // the first database
 
 	width, height int
@@ -115,10 +114,10 @@ func (r *root) Update(msg tea.Msg) (tea.Model, tea.Cmd) {
 	case ui.Then:
 		msg()
 	case tea.KeyPressMsg:
-		r.shell.Say(ui.Plain, "")
-		r.presses++
+		r.shell.Input()
 		r.press(msg)
 	case tea.PasteMsg:
+		r.shell.Input()
 		if typist := r.typist(); typist != nil {
 			typist.Type(msg.Content)
 		}

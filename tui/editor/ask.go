@@ -16,7 +16,9 @@ func (p *Pane) Ask(e *engine.Engine, answered func(database string, answer *engi
 		p.question = question
 		ui.Start(p.shell, &p.asking, "Asking the model", func(ctx context.Context) (*engine.Answer, error) {
 			return e.Ask(ctx, database, question)
-		}, func(answer *engine.Answer, err error) { answered(database, answer, err) })
+		}, func(answer *engine.Answer, err error) {
+			p.shell.Present(ui.Good.Of("The model's answer"), func() { answered(database, answer, err) })
+		})
 		return nil
 	})
 }

@@ -2,12 +2,8 @@ package ui
 
 import (
 	"context"
-	"slices"
-	"sync"
-	"sync/atomic"
 	"time"
 
-	"charm.land/bubbles/v2/spinner"
 	tea "charm.land/bubbletea/v2"
 
 	"sqltoai/engine/fault"
@@ -31,6 +27,16 @@ type Shell struct {
 	shown      []*run // the jobs that have a label
 	spinning   bool
 	unfinished map[*run]tea.Cmd
+
+	inputs  int  // keys, pastes and clicks so far
+	movedOn bool // see MovedOn
+	waiting []late
+}
+
+// late is an outcome that came while the user was busy with something else.
+type late struct {
+	headline Span
+	show     func()
 }
 
 // Then is the message that ends background work. The root calls it.
@@ -56,8 +62,43 @@ func (s *Shell) After(wait time.Duration, then func()) {
 	s.Do(s.Timer(wait, func(time.Time) tea.Msg { return Then(then) }))
 }
 
-// Open lays a dialog over the screen.
-func (s *Shell) Open(dialog Dialog) { s.dialogs = append(s.dialogs, dialog) }
+// Input notes a key, a paste or a click, which ends the last message.
+func (s *Shell) Input() { s.inputs, s.flash = s.inputs+1, nil }
+
+// MovedOn tells a job's done whether there was input while it ran. Taking the focus would then take the user's keys.
+func (s *Shell) MovedOn() bool { return s.movedOn }
+
+// Present calls show, which may take the focus. If the user has moved on, the status line offers it under its
+// headline until they ask for it.
+func (s *Shell) Present(headline Span, show func()) {
+	if s.movedOn {
+		s.waiting, s.flash = append(s.waiting, late{headline, show}), nil
+		return
+	}
+	show()
+}
+
+// WaitingKey returns the key that shows the newest outcome that Present has kept.
+func (s *Shell) WaitingKey() Binding {
+	return Bind("f3", "", "Show what arrived while you were typing", func() {
+		last := s.waiting[len(s.waiting)-1]
+		s.waiting = s.waiting[:len(s.waiting)-1]
+		last.show()
+	}).If(len(s.waiting) > 0)
+}
+
+func (s *Shell) waitingStatus() Line {
+	if len(s.waiting) == 0 {
+		return nil
+	}
+	return Line{Accent.Of("F3"), Dim.Of(" shows: "), s.waiting[len(s.waiting)-1].headline}
+}
+
+// Open lays a dialog over the screen. A job's dialog waits if the user has moved on.
+func (s *Shell) Open(dialog Dialog) {
+	title, _ := dialog.Title()
+	s.Present(Good.Of(title), func() { s.dialogs = append(s.dialogs, dialog) })
+}
 
 // Close removes the top dialog.
 func (s *Shell) Close() { s.dialogs = s.dialogs[:max(len(s.dialogs)-1, 0)] }
@@ -70,15 +111,14 @@ func (s *Shell) Dialog() Dialog {
 	return s.dialogs[len(s.dialogs)-1]
 }
 
-// Say shows a short message until the next key. An empty one clears it.
-func (s *Shell) Say(style Style, message string) {
-	if s.flash = nil; message != "" {
-		s.flash = style.Line(message)
-	}
-}
+// Say shows a short message until the next input.
+func (s *Shell) Say(style Style, message string) { s.flash = style.Line(message) }
 
 // Fail shows an error in full.
-func (s *Shell) Fail(err error) { s.View("Error", fault.From(err).Error(), Problem(err)...) }
+func (s *Shell) Fail(err error) {
+	coded := fault.From(err)
+	s.Present(Bad.Of("✗ "+OneLine(coded.Message)), func() { s.View("Error", coded.Error(), Problem(coded)...) })
+}
 
 // Problem returns an error for reading.
 func Problem(err error) []Span {
@@ -99,129 +139,4 @@ func (s *Shell) Copy(what, text string) {
 	s.Do(tea.SetClipboard(text))
 	s.Do(func() tea.Msg { s.Clipboard(s.ctx, text); return nil })
 	s.Say(Good, "Copied "+what)
-}
-
-// Job is a place for one piece of background work at a time. Its zero value is idle.
-type Job struct{ current *run }
-
-type run struct {
-	label    string
-	began    time.Time
-	cancel   context.CancelFunc
-	progress atomic.Pointer[Progress]
-}
-
-// Progress is how far a job has come.
-type Progress struct {
-	Share   float64
-	Message string
-}
-
-type runKey struct{}
-
-// Reporter returns the function with which a job's work tells the screen how far it has come.
-func Reporter(ctx context.Context) func(done, total float64, message string) {
-	r := ctx.Value(runKey{}).(*run)
-	return func(done, total float64, message string) { r.progress.Store(&Progress{done / total, message}) }
-}
-
-// Running reports whether the job has work.
-func (j *Job) Running() bool { return j.current != nil }
-
-// Slow reports whether the job has work that has taken long enough to be worth a word.
-func (j *Job) Slow() bool { return j.Running() && time.Since(j.current.began) >= spinner.MiniDot.FPS }
-
-// Progress returns what the work last reported.
-func (j *Job) Progress() Progress {
-	if j.current != nil {
-		if progress := j.current.progress.Load(); progress != nil {
-			return *progress
-		}
-	}
-	return Progress{}
-}
-
-// Drop cancels the job's work, and its outcome with it.
-func (j *Job) Drop() {
-	if j.current != nil {
-		j.current.cancel()
-		j.current = nil
-	}
-}
-
-// Start drops what the job was doing, runs work in the background, and gives its outcome to done on the UI's
-// goroutine. work must touch no pane. With a label it shows a spinner and the user can cancel it; done then gets
-// whatever work made of that. An outcome that was dropped is closed, if it can be.
-func Start[T any](s *Shell, job *Job, label string, work func(context.Context) (T, error), done func(T, error)) {
-	job.Drop()
-	r := &run{label: label, began: time.Now()}
-	ctx, cancel := context.WithCancel(context.WithValue(s.ctx, runKey{}, r))
-	job.current, r.cancel = r, cancel
-	if label != "" {
-		s.shown = append(s.shown, r)
-		s.spin()
-	}
-	s.unfinished[r] = sync.OnceValue(func() tea.Msg {
-		defer cancel()
-		outcome, err := work(ctx)
-		return Then(func() {
-			delete(s.unfinished, r)
-			s.shown = slices.DeleteFunc(s.shown, func(other *run) bool { return other == r })
-			if job.current == r {
-				job.current = nil
-				done(outcome, err)
-			} else if closer, ok := any(outcome).(interface{ Close() }); ok && err == nil {
-				closer.Close()
-			}
-		})
-	})
-	s.Do(s.unfinished[r])
-}
-
-// Wait returns when all work has ended, after the shell's context has. Work that had not begun is run too, so that a
-// file is saved however soon the user quits.
-func (s *Shell) Wait() {
-	for _, work := range s.unfinished {
-		work()
-	}
-}
-
-// spin has the screen redrawn while there is a spinner on it.
-func (s *Shell) spin() {
-	if s.spinning || len(s.shown) == 0 {
-		return
-	}
-	s.spinning = true
-	s.After(spinner.MiniDot.FPS, func() {
-		s.spinning = false
-		s.spin()
-	})
-}
-
-// Busy reports whether there is work that the user can cancel.
-func (s *Shell) Busy() bool { return len(s.shown) > 0 }
-
-// Cancel asks the work that the status line shows to stop.
-func (s *Shell) Cancel() {
-	if s.Busy() {
-		last := s.shown[len(s.shown)-1]
-		last.label = "Cancelling"
-		last.cancel()
-	}
-}
-
-// Status returns the latest message, or else the newest work and its time.
-func (s *Shell) Status() Line {
-	if s.flash != nil || !s.Busy() {
-		return s.flash
-	}
-	last, frames := s.shown[len(s.shown)-1], spinner.MiniDot.Frames
-	elapsed := time.Since(last.began)
-	if elapsed < spinner.MiniDot.FPS {
-		return nil // quick work would only flicker
-	}
-	return Line{
-		Accent.Of(frames[int(elapsed/spinner.MiniDot.FPS)%len(frames)] + " "), Bold.Of(last.label),
-		Dim.Of(" " + Duration(elapsed.Round(100*time.Millisecond)) + " · Esc cancels"),
-	}
 }
