@@ -104,6 +104,7 @@ func TestALateDialogWaitsForSomeoneWhoTypes(t *testing.T) {
 	d := shop(t, config.ReadOnly).press("alt+1", "/").typeIn("People").press("enter")
 	d.hold().press("o", "2").typeIn("SELECT quer").release().typeIn("y").see("SELECT query", "F3 shows: Profile of dbo.People").miss("Primary key")
 	d.press("f3").see("Primary key").press("esc").miss("F3 shows").focusIs(d.root.editor)
+	d.press("alt+1", "enter", "]").hold().press("o", "esc").release().see("Cancelled").miss("SQL-AI", "F3 shows").press("2")
 
 	blocked := filepath.Join(writeFile(t, filepath.Join(t.TempDir(), "file"), ""), "query.sql")
 	d.press("ctrl+s").paste(blocked).hold().press("enter").typeIn(" -- a").release().typeIn("ny").see("query -- any", "F3 shows: ✗ Cannot write")

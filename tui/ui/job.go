@@ -16,7 +16,7 @@ type Job struct{ current *run }
 
 type run struct {
 	label    string
-	inputs   int // the shell's, when the user last started or cancelled it
+	inputs   int // the shell's, when it began
 	began    time.Time
 	cancel   context.CancelFunc
 	progress atomic.Pointer[Progress]
@@ -117,7 +117,7 @@ func (s *Shell) Busy() bool { return len(s.shown) > 0 }
 func (s *Shell) Cancel() {
 	if s.Busy() {
 		last := s.shown[len(s.shown)-1]
-		last.label, last.inputs = "Cancelling", s.inputs
+		last.label = "Cancelling"
 		last.cancel()
 	}
 }

@@ -2,6 +2,7 @@ package ui
 
 import (
 	"context"
+	"errors"
 	"time"
 
 	tea "charm.land/bubbletea/v2"
@@ -114,8 +115,12 @@ func (s *Shell) Dialog() Dialog {
 // Say shows a short message until the next input.
 func (s *Shell) Say(style Style, message string) { s.flash = style.Line(message) }
 
-// Fail shows an error in full.
+// Fail shows an error in full. A cancel, which the user knows of, gets a word.
 func (s *Shell) Fail(err error) {
+	if errors.Is(err, context.Canceled) {
+		s.Say(Dim, "Cancelled")
+		return
+	}
 	coded := fault.From(err)
 	s.Present(Bad.Of("✗ "+OneLine(coded.Message)), func() { s.View("Error", coded.Error(), Problem(coded)...) })
 }
