@@ -67,15 +67,17 @@ type Object struct {
 	Kind         Kind
 	System       bool // in sys or INFORMATION_SCHEMA
 	External     bool // a table whose rows are stored elsewhere
-	Description  string
-	RowCount     int64 // of a table, from statistics; -1 when unknown
-	Columns      []Column
-	Indexes      []Index
-	ForeignKeys  []ForeignKey // outbound
-	Checks       []Check
-	Triggers     []Trigger
-	Parameters   []Parameter
-	Returns      value.Type // of a scalar function
+	// HistoryOf is the temporal or ledger table whose earlier rows this one keeps. Its Name is empty if the login may not see that.
+	HistoryOf   *Reference
+	Description string
+	RowCount    int64 // of a table, from statistics; -1 when unknown
+	Columns     []Column
+	Indexes     []Index
+	ForeignKeys []ForeignKey // outbound
+	Checks      []Check
+	Triggers    []Trigger
+	Parameters  []Parameter
+	Returns     value.Type // of a scalar function
 	// Definition is the CREATE statement of a view or routine, or the name that a synonym stands for.
 	// It is empty when the login may not read it.
 	Definition string
