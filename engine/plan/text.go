@@ -43,6 +43,14 @@ func (r *Report) Text() string {
 
 // Summary describes the statement in a line, such as "SELECT, 1.2 s, CPU 900 ms, estimated cost 68.4".
 func (s *Statement) Summary() string {
+	if s.ElapsedMS == nil && s.Root.counted().Actual == nil {
+		return strings.TrimPrefix(s.Facts()+", not run", ", ")
+	}
+	return s.Facts()
+}
+
+// Facts is Summary for a caller that knows whether the statement ran.
+func (s *Statement) Facts() string {
 	var parts []string
 	if s.Type != "" {
 		parts = append(parts, s.Type)
@@ -60,9 +68,6 @@ func (s *Statement) Summary() string {
 		parts = append(parts, "estimated cost "+number(s.Cost))
 	} else if s.Cost > 0 {
 		parts = append(parts, fmt.Sprintf("estimated cost %.3g", s.Cost))
-	}
-	if s.ElapsedMS == nil && s.Root.counted().Actual == nil {
-		parts = append(parts, "not run")
 	}
 	return strings.Join(parts, ", ")
 }

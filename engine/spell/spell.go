@@ -6,7 +6,7 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/hbollon/go-edlib"
+	"github.com/agnivade/levenshtein"
 )
 
 // longestName bounds the work of Near; SQL Server's names have at most 128 characters.
@@ -28,7 +28,7 @@ func Near(name string, candidates []string, limit int) []string {
 		folded := strings.ToLower(candidate)
 		distance := max(len(folded)-len(name), len(name)-len(folded))
 		if distance <= tolerance {
-			distance = edlib.OSADamerauLevenshteinDistance(name, folded)
+			distance = levenshtein.ComputeDistance(name, folded) // it allocates nothing, and there may be thousands
 		}
 		if distance <= tolerance || len(name) > 2 && strings.Contains(folded, name) {
 			matches = append(matches, match{candidate, distance})

@@ -36,7 +36,7 @@ func Read(path string, maxBytes int64) (string, error) {
 func ReadBytes(path string, maxBytes int64) ([]byte, error) {
 	file, err := os.Open(path)
 	if err != nil {
-		return nil, readFailure(err, path)
+		return nil, ReadFailure(err, path)
 	}
 	defer file.Close()
 	return readAll(file, path, maxBytes)
@@ -45,7 +45,7 @@ func ReadBytes(path string, maxBytes int64) ([]byte, error) {
 func readAll(source io.Reader, name string, maxBytes int64) ([]byte, error) {
 	data, err := io.ReadAll(io.LimitReader(source, maxBytes+1))
 	if err != nil {
-		return nil, readFailure(err, name)
+		return nil, ReadFailure(err, name)
 	}
 	if int64(len(data)) > maxBytes {
 		return nil, fault.New(fault.OverLimit, "%s is larger than the limit of %d bytes.", name, maxBytes)
@@ -66,7 +66,7 @@ func Decode(source io.Reader, name string, maxBytes int64) (string, error) {
 func decode(data []byte, name string) (string, error) {
 	text, _, err := transform.Bytes(unicode.BOMOverride(transform.Nop), data)
 	if err != nil {
-		return "", readFailure(err, name)
+		return "", ReadFailure(err, name)
 	}
 	return string(text), nil
 }
@@ -166,7 +166,8 @@ func Create(path string, flags int) (*os.File, error) {
 	return file, nil
 }
 
-func readFailure(err error, path string) error {
+// ReadFailure gives the error of a read from a file its code and advice.
+func ReadFailure(err error, path string) error {
 	return fault.Wrap(err, fault.BadArgument, "Cannot read %s: %v. Check the path and its permissions.", path, Reason(err))
 }
 

@@ -46,7 +46,7 @@ func rowsOf(report *plan.Report, measured bool) (rows []row) {
 	for _, s := range report.Statements {
 		summary := s.Summary()
 		if measured { // on SQLite the query ran, though its plan has no counts
-			summary = strings.TrimSuffix(summary, ", not run")
+			summary = s.Facts()
 		}
 		rows = append(rows, row{statement: s, summary: summary, findings: findings[[2]int{s.ID, wholeStatement}]})
 		walk(s, s.Root, "", "")

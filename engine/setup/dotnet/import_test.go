@@ -129,7 +129,7 @@ func TestFilesAndVariablesOfTheSettings(t *testing.T) {
 
 func TestFaultyFilesAreRefused(t *testing.T) {
 	for text, message := range map[string]string{
-		"":                              "line 1",
+		"":                              "is empty",
 		"{\n\"a\": \"x-secret\\P\"}":    "line 2",
 		`{"Logging": {"a": 1}}`:         `no settings under "SqlToAi"`,
 		"{\"\xfc\": 1}":                 "Save it as UTF-8",

@@ -46,6 +46,9 @@ func readSettings(file string) (*settings, error) {
 		return nil, fault.New(fault.BadArgument, "%s is neither UTF-8 nor UTF-16 with a byte order mark. Save it as UTF-8.", file)
 	}
 	s := &settings{file: file, byPath: map[string]*setting{}}
+	if len(bytes.TrimSpace(data)) == 0 {
+		return nil, fault.New(fault.BadArgument, "%s is empty. Name the appsettings.json that SqlToAi reads.", file)
+	}
 	decoder := json.NewDecoder(bytes.NewReader(data))
 	decoder.UseNumber()
 	// The library's words quote the text, which may be a password.
