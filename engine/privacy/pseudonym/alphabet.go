@@ -2,6 +2,7 @@ package pseudonym
 
 import (
 	"strings"
+	"sync"
 	"unicode"
 	"unicode/utf8"
 )
@@ -26,15 +27,16 @@ const (
 	caselessCount            = hanCount + hangulCount
 )
 
-// asciiTable has each character's place in its alphabet, what stands for it in a shape, and 1 if it is replaced.
-var asciiTable = func() (table [utf8.RuneSelf]struct{ number, radix, shape, symbols byte }) {
+// asciiTable has each character's place in its alphabet, whose radix is 0 if it is kept, and what stands for it in a
+// template and in a shape.
+var asciiTable = func() (table [utf8.RuneSelf]struct{ number, radix, template, shape byte }) {
 	for c := range table {
-		table[c].shape = byte(c)
+		table[c].template, table[c].shape = byte(c), byte(c)
 	}
 	for _, first := range []class{lower, upper, digit} {
 		for number := range byte(first.radix()) {
 			known := &table[byte(first)+number]
-			known.number, known.radix, known.shape, known.symbols = number, byte(first.radix()), byte(first|(lower-upper)), 1
+			known.number, known.radix, known.template, known.shape = number, byte(first.radix()), byte(first), byte(first|(lower-upper))
 		}
 	}
 	return table
@@ -68,15 +70,44 @@ func caselessRune(number uint16) rune {
 	return firstHangul + rune(number-hanCount)
 }
 
+// A letter is what a character with case has in place of a number: its case, and an identity that both cases share.
+type letter struct {
+	class    class // kept for any other character
+	identity rune
+}
+
+func letterOf(r rune) letter {
+	switch {
+	case isUpper(r):
+		return letter{upper, fold(r)}
+	case unicode.IsLower(r) || unicode.ToUpper(r) != r:
+		return letter{lower, fold(r)}
+	}
+	return letter{}
+}
+
+// commonLetters is letterOf up to the end of Cyrillic, since each answer costs three searches of Unicode's tables.
+var commonLetters = sync.OnceValue(func() []letter {
+	table := make([]letter, 0x530)
+	for r := range table {
+		table[r] = letterOf(rune(r))
+	}
+	return table
+})
+
 // foreignClass classifies r, which starts rest and is in no alphabet. identity is the same for both its cases.
 func foreignClass(r rune, rest string, afterCaseless bool) (c class, identity rune) {
+	var l letter
+	if common := commonLetters(); int(r) < len(common) {
+		l = common[r]
+	} else {
+		l = letterOf(r)
+	}
 	switch {
 	case r == utf8.RuneError: // perhaps a letter in another encoding
 		return attached, unicode.MaxRune + rune(rest[0])
-	case isUpper(r):
-		return upper, fold(r)
-	case unicode.IsLower(r) || unicode.ToUpper(r) != r:
-		return lower, fold(r)
+	case l.class != kept:
+		return l.class, l.identity
 	case unicode.IsNumber(r):
 		return digit, r
 	case isPunctuation(r):

@@ -2,14 +2,15 @@ package pseudonym
 
 import (
 	"encoding/binary"
+	"math/bits"
 	"slices"
 	"strings"
 	"unicode/utf8"
 )
 
 const (
-	// A limb takes another symbol while its modulus is below this, which keeps it below 2^63.
-	limbRoom = 1 << 48
+	// A limb's modulus stays below this, so that two of its numbers can be added. It holds 13 letters.
+	limbRoom = 1 << 63
 	// chanceDomain is the number of values of a shape below which ordinary text may equal a pseudonym by chance.
 	chanceDomain = 1_000_000_000
 )
@@ -84,14 +85,16 @@ func (s *scrambler) readASCII(text string) string {
 		length++
 	}
 	start, count := len(s.template), len(s.symbols)
-	s.template, s.shape = append(s.template, text[:length]...), append(s.shape, text[:length]...)
+	s.template, s.shape = slices.Grow(s.template, length)[:start+length], slices.Grow(s.shape, length)[:len(s.shape)+length]
 	template, shape := s.template[start:][:length], s.shape[len(s.shape)-length:][:length]
 	symbols := slices.Grow(s.symbols, length)[:count+length]
-	for i, c := range template { // without a branch, which mixed text would mispredict
+	for i, c := range []byte(text[:length]) {
 		known := &asciiTable[c%utf8.RuneSelf]
-		symbols[count] = symbol{uint32(start + i), uint16(known.number), uint16(known.radix)}
-		template[i], shape[i] = c-known.number, known.shape
-		count += int(known.symbols)
+		number, radix := uint16(known.number), uint16(known.radix)
+		if template[i], shape[i] = known.template, known.shape; radix != 0 {
+			symbols[count] = symbol{uint32(start + i), number, radix}
+			count++
+		}
 	}
 	s.symbols = symbols[:count]
 	return text[length:]
@@ -148,12 +151,12 @@ func (s *scrambler) pack() {
 func appendLimbs(half []limb, symbols []symbol) []limb {
 	number, modulus, start := uint64(0), uint64(1), 0
 	for i, sym := range symbols {
-		if modulus >= limbRoom {
+		overflow, next := bits.Mul64(modulus, uint64(sym.radix))
+		if overflow != 0 || next >= limbRoom {
 			half = append(half, limb{number, modulus, i - start})
-			number, modulus, start = 0, 1, i
+			number, modulus, next, start = 0, 1, uint64(sym.radix), i
 		}
-		number += uint64(sym.number) * modulus
-		modulus *= uint64(sym.radix)
+		number, modulus = number+uint64(sym.number)*modulus, next
 	}
 	return append(half, limb{number, modulus, len(symbols) - start})
 }
