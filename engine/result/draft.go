@@ -35,7 +35,6 @@ func (s Store) Create() (*Draft, error) {
 	if err := refuseLink(s.Folder); err != nil {
 		return nil, err
 	}
-	s.Sweep()
 	var random [idLength / 2]byte
 	_, _ = rand.Read(random[:]) // never fails
 	id := hex.EncodeToString(random[:])
