@@ -5,32 +5,20 @@ import (
 	"encoding/json"
 
 	"github.com/mark3labs/mcp-go/mcp"
+
+	"sqltoai/engine/plain"
 )
-
-// toolResult is the part of mcp.CallToolResult that we use. The library's own marshallers nest, and each level
-// scans the whole text again, which triples the cost of a large reply.
-type toolResult struct {
-	Meta       *mcp.Meta      `json:"_meta,omitempty"`
-	ResultType mcp.ResultType `json:"resultType,omitempty"`
-	Content    []textBlock    `json:"content"`
-	IsError    bool           `json:"isError,omitempty"`
-}
-
-type textBlock struct {
-	Type string `json:"type"`
-	Text string `json:"text"`
-}
 
 // encode returns the reply to the request with this id, which stays as the client spelled it. One of result and
 // failure is set.
 func encode(id json.RawMessage, result any, failure *mcp.JSONRPCErrorDetails) ([]byte, error) {
 	if called, ok := result.(*mcp.CallToolResult); ok {
-		plain := toolResult{Meta: called.Meta, ResultType: called.ResultType, IsError: called.IsError}
-		for _, block := range called.Content {
-			plain.Content = append(plain.Content, textBlock{"text", block.(mcp.TextContent).Text})
-		}
-		result = plain
+		return encodeCall(id, called)
 	}
+	return marshal(id, result, failure)
+}
+
+func marshal(id json.RawMessage, result any, failure *mcp.JSONRPCErrorDetails) ([]byte, error) {
 	var out bytes.Buffer
 	encoder := json.NewEncoder(&out)
 	encoder.SetEscapeHTML(false)
@@ -41,4 +29,25 @@ func encode(id json.RawMessage, result any, failure *mcp.JSONRPCErrorDetails) ([
 		Error   *mcp.JSONRPCErrorDetails `json:"error,omitempty"`
 	}{mcp.JSONRPC_VERSION, id, result, failure})
 	return bytes.TrimSuffix(out.Bytes(), []byte("\n")), err
+}
+
+// encodeCall writes a tool's text blocks into the empty list that ends the rest of its reply. The library's own
+// marshallers nest, and each level scans the whole text again.
+func encodeCall(id json.RawMessage, called *mcp.CallToolResult) ([]byte, error) {
+	const end = "]}}"
+	empty, err := marshal(id, struct {
+		Meta       *mcp.Meta      `json:"_meta,omitempty"`
+		ResultType mcp.ResultType `json:"resultType,omitempty"`
+		IsError    bool           `json:"isError,omitempty"`
+		Content    [0]struct{}    `json:"content"`
+	}{Meta: called.Meta, ResultType: called.ResultType, IsError: called.IsError}, nil)
+	out := bytes.TrimSuffix(empty, []byte(end))
+	for i, block := range called.Content {
+		if i > 0 {
+			out = append(out, ',')
+		}
+		out = plain.AppendJSON(append(out, `{"type":"text","text":`...), block.(mcp.TextContent).Text)
+		out = append(out, '}')
+	}
+	return append(out, end...), err
 }

@@ -96,7 +96,7 @@ func (e *Encoder) flush() error {
 // Text returns a whole table in the format.
 func (f Format) Text(table *value.Table) string {
 	layout := f.layout()
-	out := layout.head(make([]byte, 0, 256+16*len(table.Rows)*len(table.Columns)), table.Columns)
+	out := layout.head(make([]byte, 0, 4096+16*len(table.Rows)*len(table.Columns)), table.Columns)
 	for i, row := range table.Rows {
 		out = layout.row(out, row, i)
 	}

@@ -3,9 +3,8 @@ package result
 import (
 	"math"
 	"strconv"
-	"unicode"
-	"unicode/utf8"
 
+	"sqltoai/engine/plain"
 	"sqltoai/engine/value"
 )
 
@@ -40,7 +39,7 @@ func (l *jsonlLayout) head(out []byte, columns []value.Column) []byte {
 		if i > 0 {
 			key = append(key, ',')
 		}
-		l.keys = append(l.keys, append(appendJSONString(key, header), ':'))
+		l.keys = append(l.keys, append(plain.AppendJSON(key, header), ':'))
 	}
 	return out
 }
@@ -71,11 +70,11 @@ func AppendJSONRow(out []byte, row []value.Value) []byte {
 func AppendJSON(out []byte, cell value.Value) []byte {
 	switch {
 	case isString(cell):
-		return appendJSONString(out, cell.String())
+		return plain.AppendJSON(out, cell.String())
 	case cell.IsNull():
 		return append(out, "null"...)
 	case cell.Form() == value.FloatForm && (math.IsInf(cell.Float(), 0) || math.IsNaN(cell.Float())):
-		return appendJSONString(out, cell.String()) // SQLite has them, and JSON does not
+		return plain.AppendJSON(out, cell.String()) // SQLite has them, and JSON does not
 	}
 	return appendNumber(out, cell)
 }
@@ -92,44 +91,4 @@ func appendNumber(out []byte, cell value.Value) []byte {
 		return strconv.AppendFloat(out, cell.Float(), 'e', -1, 64)
 	}
 	return strconv.AppendFloat(out, cell.Float(), 'f', -1, 64)
-}
-
-// appendJSONString escapes what JSON demands, and also what a terminal would act on.
-func appendJSONString(out []byte, text string) []byte {
-	out = append(out, '"')
-	copied := 0
-	for i := 0; i < len(text); {
-		c := text[i]
-		if c-' ' < 0x7f-' ' && c != '"' && c != '\\' {
-			i++
-			continue
-		}
-		r, size := utf8.DecodeRuneInString(text[i:])
-		if size == 1 || isInvisible(r) {
-			out = appendEscape(append(out, text[copied:i]...), r)
-			copied = i + size
-		}
-		i += size
-	}
-	return append(append(out, text[copied:]...), '"')
-}
-
-// isInvisible reports whether a character past ASCII controls a terminal, ends a line or reorders one.
-func isInvisible(r rune) bool {
-	return r < 0xa0 || r >= 0x61c && r <= 0x2069 && (r == '\u2028' || r == '\u2029' || unicode.Is(unicode.Bidi_Control, r))
-}
-
-func appendEscape(out []byte, r rune) []byte {
-	const digits = "0123456789abcdef"
-	switch r {
-	case '"', '\\':
-		return append(out, '\\', byte(r))
-	case '\n':
-		return append(out, `\n`...)
-	case '\r':
-		return append(out, `\r`...)
-	case '\t':
-		return append(out, `\t`...)
-	}
-	return append(out, '\\', 'u', digits[r>>12], digits[r>>8&15], digits[r>>4&15], digits[r&15])
 }

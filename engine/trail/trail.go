@@ -18,6 +18,7 @@ import (
 	"sqltoai/engine/config"
 	"sqltoai/engine/fault"
 	"sqltoai/engine/logs"
+	"sqltoai/engine/plain"
 	"sqltoai/engine/textfile"
 )
 
@@ -120,10 +121,7 @@ func (t *Trail) save(entry Entry) (string, error) {
 	}
 	buffer := buffers.Get().(*bytes.Buffer)
 	defer buffers.Put(buffer)
-	buffer.Reset()
-	encoder := json.NewEncoder(buffer)
-	encoder.SetEscapeHTML(false)
-	if err := encoder.Encode(&entry); err != nil {
+	if err := entry.encode(buffer); err != nil {
 		return "", err
 	}
 	defer t.pruneDaily(entry.Time.Format(time.DateOnly)) // also after a failure, since that may make room
@@ -131,6 +129,22 @@ func (t *Trail) save(entry Entry) (string, error) {
 		return entry.announced, textfile.Replace(entry.announced, buffer.Bytes())
 	}
 	return t.write(entry.Time, entry.ID, buffer.Bytes())
+}
+
+// encode makes buffer the entry's line. The response, which is most of it, comes last and by the faster way.
+func (e Entry) encode(buffer *bytes.Buffer) error {
+	response := e.Response
+	e.Response = ""
+	buffer.Reset()
+	encoder := json.NewEncoder(buffer)
+	encoder.SetEscapeHTML(false)
+	if err := encoder.Encode(&e); err != nil || response == "" {
+		return err
+	}
+	buffer.Truncate(buffer.Len() - len("}\n"))
+	buffer.WriteString(`,"response":`)
+	buffer.Write(append(plain.AppendJSON(buffer.AvailableBuffer(), response), "}\n"...))
+	return nil
 }
 
 func (t *Trail) write(arrival time.Time, id string, record []byte) (string, error) {
