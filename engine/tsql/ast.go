@@ -74,6 +74,7 @@ func FirstSelect(body Body) *Select {
 type Query struct {
 	Span
 	Namespaces    Span // of XMLNAMESPACES (...) in the WITH clause; empty when there is none
+	Prefixes      []Prefix
 	With          []*CTE
 	Body          Body
 	OrderBy       []*OrderItem
@@ -84,6 +85,9 @@ type Query struct {
 	Options       []*Hint
 	OptionsSpan   Span // from OPTION to its closing parenthesis
 }
+
+// Prefix is one item of XMLNAMESPACES. The default namespace has no Name.
+type Prefix struct{ Name, URI string }
 
 // CTE is a common table expression. Its span runs from the name to the closing parenthesis.
 type CTE struct {

@@ -7,8 +7,8 @@ import "sqltoai/engine/fault"
 
 const conditionAsValue = "A condition cannot stand where a value is needed. Write CASE WHEN condition THEN 1 ELSE 0 END."
 
-// IsCondition reports whether an expression is true, false or unknown, rather than a value. T-SQL never mixes the two.
-func IsCondition(e Expr) bool {
+// isCondition reports whether an expression is true, false or unknown, rather than a value. T-SQL never mixes the two.
+func isCondition(e Expr) bool {
 	switch e := e.(type) {
 	case *Compare, *Quantified, *Logical, *Not, *IsNull, *Between, *In, *Like, *Exists:
 		return true
@@ -23,7 +23,7 @@ func (p *parser) condition() Expr { return p.truth(p.expression()) }
 
 // truth checks that the expression just read is a condition.
 func (p *parser) truth(e Expr) Expr {
-	if !IsCondition(e) {
+	if !isCondition(e) {
 		p.expected(`a comparison, such as "= 1", to make a condition of this value`)
 	}
 	return e
@@ -31,7 +31,7 @@ func (p *parser) truth(e Expr) Expr {
 
 // value checks that the expression just read, from start, is not a condition.
 func (p *parser) value(start int, e Expr) Expr {
-	if IsCondition(e) {
+	if isCondition(e) {
 		p.fail(start, fault.SQL, conditionAsValue)
 	}
 	return e

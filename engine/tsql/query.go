@@ -39,7 +39,7 @@ func (p *parser) withClause(query *Query) {
 		p.accept("RECURSIVE")
 	}
 	if start := p.tok.Start; p.accept("XMLNAMESPACES") {
-		enclosedList(p, (*parser).xmlNamespace)
+		query.Prefixes = enclosedList(p, (*parser).xmlNamespace)
 		query.Namespaces = p.from(start)
 		if !p.accept(",") {
 			return
@@ -48,14 +48,14 @@ func (p *parser) withClause(query *Query) {
 	query.With = list(p, (*parser).cte)
 }
 
-func (p *parser) xmlNamespace() string {
+func (p *parser) xmlNamespace() Prefix {
 	isDefault := p.accept("DEFAULT")
-	uri := p.stringValue()
+	prefix := Prefix{URI: p.stringValue()}
 	if !isDefault {
 		p.expect("AS")
-		p.identifier()
+		prefix.Name = p.identifier()
 	}
-	return uri
+	return prefix
 }
 
 func (p *parser) cte() *CTE {
