@@ -32,14 +32,14 @@ func (r *resolver) IgnoresCase() bool { return r.sawHome && !r.sawCase }
 
 // Resolve implements bind.Resolver.
 func (r *resolver) Resolve(name tsql.Name, at bind.Place) (string, *catalog.Object, error) {
-	db, object, err := r.find(name, at)
+	db, object, err := r.search(name, at, (*catalog.Cache).Named)
 	if err == nil && object != nil && object.Kind == catalog.Synonym {
 		synonym := object
 		if name, err = tsql.ParseName(synonym.Definition); err != nil {
 			return "", nil, fault.New(fault.NotAllowed, "What the synonym %s stands for cannot be read. Name its table instead.", synonym.FullName())
 		}
 		// A synonym cannot stand for another one.
-		db, object, err = r.find(name, bind.Place{Database: db.Name})
+		db, object, err = r.search(name, bind.Place{Database: db.Name}, (*catalog.Cache).Named)
 	}
 	switch {
 	case err != nil:
@@ -78,13 +78,20 @@ func (r *resolver) databaseOf(name tsql.Name, at bind.Place) (*database, error) 
 	return db, err
 }
 
-// find returns the object that a name means; nil when there is none.
+// find returns the object that a name means, with all that describes it; nil when there is none.
 func (r *resolver) find(name tsql.Name, at bind.Place) (*database, *catalog.Object, error) {
+	return r.search(name, at, (*catalog.Cache).NamedInFull)
+}
+
+// nameReader is a way to ask a cache for the objects of a bare name.
+type nameReader func(*catalog.Cache, context.Context, string) (*catalog.Schema, error)
+
+func (r *resolver) search(name tsql.Name, at bind.Place, read nameReader) (*database, *catalog.Object, error) {
 	db, err := r.databaseOf(name, at)
 	if err != nil {
 		return nil, nil, err
 	}
-	named, err := db.cache.Named(r.ctx, name.Object)
+	named, err := read(db.cache, r.ctx, name.Object)
 	if err != nil {
 		return nil, nil, err
 	}

@@ -39,6 +39,7 @@ type Cache struct {
 // load is one read of the source, shared by all who wait for it. Its age counts from when it began.
 type load[T any] struct {
 	began  time.Time
+	brief  bool // it may hold only what queries need
 	done   chan struct{}
 	result T
 	err    error
@@ -61,8 +62,18 @@ func NewCache(source Source, ttl time.Duration) *Cache {
 
 // Named returns the objects of every schema that a query may mean by this bare name; there may be none.
 // What it returns is never older than the ttl, and it never waits for the whole catalog.
+// The objects may lack what RemoteSource.LoadForQueries leaves out.
 func (c *Cache) Named(ctx context.Context, name string) (*Schema, error) {
-	found, err := c.NamedInAnyCase(ctx, name)
+	return c.namedExactly(ctx, name, true)
+}
+
+// NamedInFull is Named with all that is known of the objects.
+func (c *Cache) NamedInFull(ctx context.Context, name string) (*Schema, error) {
+	return c.namedExactly(ctx, name, false)
+}
+
+func (c *Cache) namedExactly(ctx context.Context, name string, brief bool) (*Schema, error) {
+	found, err := c.lookUp(ctx, name, brief)
 	if err != nil || !found.CaseSensitive {
 		return found, err
 	}
@@ -74,15 +85,20 @@ func (c *Cache) Named(ctx context.Context, name string) (*Schema, error) {
 	return &exact, nil
 }
 
-// NamedInAnyCase is Named for a person, who need not mind case even where the database does.
+// NamedInAnyCase is NamedInFull for a person, who need not mind case even where the database does.
 func (c *Cache) NamedInAnyCase(ctx context.Context, name string) (*Schema, error) {
+	return c.lookUp(ctx, name, false)
+}
+
+// lookUp with brief is content with what queries need.
+func (c *Cache) lookUp(ctx context.Context, name string, brief bool) (*Schema, error) {
 	var buffer [foldBufferSize]byte
 	key := appendFolded(buffer[:0], name)
 
 	c.mu.Lock()
-	found, l := c.known(key)
+	found, l := c.known(key, brief)
 	if found == nil && l == nil {
-		l = c.loadNamed(string(key), name)
+		l = c.loadNamed(string(key), name, brief)
 	}
 	c.mu.Unlock()
 	if found != nil {
@@ -92,13 +108,13 @@ func (c *Cache) NamedInAnyCase(ctx context.Context, name string) (*Schema, error
 }
 
 // known returns what a folded name stands for, or the load that will tell, or neither. The caller holds the lock.
-func (c *Cache) known(key []byte) (*Schema, *load[*Schema]) {
+func (c *Cache) known(key []byte, brief bool) (*Schema, *load[*Schema]) {
 	if c.full != nil && time.Since(c.full.began) < c.ttl && !mayBeSystemName(key) {
 		if found := c.full.result.named[string(key)]; found != nil {
 			return found, nil
 		}
 	}
-	if l := c.named[string(key)]; l != nil && c.usable(l) {
+	if l := c.named[string(key)]; l != nil && (brief || !l.brief) && c.usable(l) {
 		return nil, l
 	}
 	return nil, nil
@@ -114,9 +130,18 @@ func (c *Cache) usable(l *load[*Schema]) bool {
 	}
 }
 
-func (c *Cache) loadNamed(key, name string) *load[*Schema] {
+func (c *Cache) loadNamed(key, name string, brief bool) *load[*Schema] {
 	name = strings.Clone(name) // it may be a slice of a long query
-	l := begin(c, func(ctx context.Context, l *load[*Schema]) { l.result, l.err = c.source.LoadNamed(ctx, name) })
+	source, remote := c.source.(RemoteSource)
+	brief = brief && remote
+	l := begin(c, func(ctx context.Context, l *load[*Schema]) {
+		if brief {
+			l.result, l.err = source.LoadForQueries(ctx, []string{name})
+		} else {
+			l.result, l.err = c.source.LoadNamed(ctx, name)
+		}
+	})
+	l.brief = brief
 	c.keep(key, l)
 	return l
 }

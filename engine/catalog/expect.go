@@ -12,8 +12,10 @@ const maxExpected = 64
 
 // RemoteSource is a Source for which each read is dear, whatever it asks for.
 type RemoteSource interface {
-	// LoadSeveral returns all that LoadNamed would for each of the names.
-	LoadSeveral(ctx context.Context, names []string) (*Schema, error)
+	// LoadForQueries returns the objects that LoadNamed would for each of the names, with all that it takes to bind,
+	// check and mask a query. It may leave out what only describes them: defaults, checks, foreign keys, triggers,
+	// row counts and uses.
+	LoadForQueries(ctx context.Context, names []string) (*Schema, error)
 }
 
 // Expect reads in one go the names that Named is about to be asked for. What it does not find is left to Named.
@@ -30,7 +32,7 @@ func (c *Cache) Expect(ctx context.Context, names []string) error {
 	}
 	invalidations := c.invalidations
 	l := begin(c, func(ctx context.Context, l *load[*Schema]) {
-		if l.result, l.err = source.LoadSeveral(ctx, names); l.err != nil {
+		if l.result, l.err = source.LoadForQueries(ctx, names); l.err != nil {
 			return
 		}
 		// An object with yet another name matched by the server's collation, and we cannot tell what.
@@ -41,7 +43,7 @@ func (c *Cache) Expect(ctx context.Context, names []string) error {
 			done := make(chan struct{})
 			close(done)
 			for key, found := range New(l.result).named {
-				c.keep(key, &load[*Schema]{began: l.began, done: done, result: found})
+				c.keep(key, &load[*Schema]{began: l.began, done: done, result: found, brief: true})
 			}
 		}
 	})
@@ -56,7 +58,7 @@ func (c *Cache) unknown(names []string) (wanted, keys []string) {
 	for _, name := range names {
 		key := Fold(name)
 		plain := !strings.HasSuffix(name, " ") && !strings.ContainsFunc(name, func(r rune) bool { return r < ' ' || r >= utf8.RuneSelf-1 })
-		if found, l := c.known([]byte(key)); plain && found == nil && l == nil && len(keys) < maxExpected && !slices.Contains(keys, key) {
+		if found, l := c.known([]byte(key), true); plain && found == nil && l == nil && len(keys) < maxExpected && !slices.Contains(keys, key) {
 			wanted, keys = append(wanted, strings.Clone(name)), append(keys, key)
 		}
 	}

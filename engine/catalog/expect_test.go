@@ -12,11 +12,16 @@ import (
 // remoteSource has a collation that takes "Massages" for "Messages".
 type remoteSource struct {
 	slowSource
-	asked [][]string
+	asked      [][]string // for several names
+	briefLoads int64      // of one
 }
 
-func (s *remoteSource) LoadSeveral(ctx context.Context, names []string) (*Schema, error) {
-	s.asked = append(s.asked, names)
+func (s *remoteSource) LoadForQueries(ctx context.Context, names []string) (*Schema, error) {
+	if len(names) == 1 {
+		s.briefLoads++
+	} else {
+		s.asked = append(s.asked, names)
+	}
 	return s.read(ctx, time.Second, func(o *Object) bool {
 		return slices.ContainsFunc(names, func(name string) bool { return strings.EqualFold(o.Name, strings.Replace(name, "Ma", "Me", 1)) })
 	})
@@ -42,8 +47,8 @@ func TestExpectedNamesAreReadTogether(t *testing.T) {
 			if err := cache.Expect(t.Context(), c.expected); err != nil {
 				t.Fatal(err)
 			}
-			if len(named(t, cache, "ORDERS")) != 2 || len(named(t, cache, "Messages")) != 2 || source.namedLoads.Load() != c.singleReads {
-				t.Errorf("%s: %d single reads", name, source.namedLoads.Load())
+			if len(named(t, cache, "ORDERS")) != 2 || len(named(t, cache, "Messages")) != 2 || source.briefLoads != c.singleReads {
+				t.Errorf("%s: %d single reads", name, source.briefLoads)
 			}
 			if err := cache.Expect(t.Context(), c.expected); err != nil || len(source.asked) != 1 || len(source.asked[0]) > 3 {
 				t.Errorf("%s: asked for %v, %v", name, source.asked, err)
@@ -55,4 +60,17 @@ func TestExpectedNamesAreReadTogether(t *testing.T) {
 			}
 		})
 	}
+}
+
+func TestWhatWasReadForAQueryDoesNotDescribe(t *testing.T) {
+	synctest.Test(t, func(t *testing.T) {
+		source := &remoteSource{}
+		cache := NewCache(source, ttl)
+		defer cache.Close()
+		for i, lookUp := range []func(context.Context, string) (*Schema, error){cache.Named, cache.NamedInFull, cache.NamedInAnyCase, cache.Named} {
+			if _, err := lookUp(t.Context(), "Orders"); err != nil || source.briefLoads != 1 || source.namedLoads.Load() != int64(min(i, 1)) {
+				t.Errorf("step %d: %d brief and %d full reads, %v", i, source.briefLoads, source.namedLoads.Load(), err)
+			}
+		}
+	})
 }

@@ -75,8 +75,8 @@ func TestOneNameGivesWhatTheWholeCatalogDoes(t *testing.T) {
 }
 
 func TestSeveralNamesGiveWhatEachDoes(t *testing.T) {
-	s, names := liveSubject(t), []string{"PARTS", "cheap", "Odd Name$1", "Nothing", "Tables", "Columns"}
-	several, err := s.Backend.(catalog.RemoteSource).LoadSeveral(t.Context(), names)
+	s, names := liveSubject(t), []string{"PARTS", "cheap", "Odd Name$1", "Nothing", "Tables", "Columns", "Makers", "Above", "Doubled"}
+	several, err := s.Backend.(catalog.RemoteSource).LoadForQueries(t.Context(), names)
 	if err != nil {
 		t.Fatal(err)
 	}
@@ -84,6 +84,12 @@ func TestSeveralNamesGiveWhatEachDoes(t *testing.T) {
 		one, err := s.LoadNamed(t.Context(), name)
 		if err != nil {
 			t.Fatal(err)
+		}
+		for _, o := range one.Objects { // what a query can do without
+			o.Checks, o.ForeignKeys, o.Triggers, o.Uses, o.RowCount = nil, nil, nil, nil, -1
+			for i := range o.Columns {
+				o.Columns[i].Default, o.Columns[i].DefaultName = "", ""
+			}
 		}
 		if got, want := catalog.New(several).Named(name), catalog.New(one).Named(name); !reflect.DeepEqual(got, want) {
 			t.Errorf("%s\n got %+v\nwant %+v", name, got, want)

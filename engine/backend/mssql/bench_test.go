@@ -70,7 +70,7 @@ func bareQuery(ctx context.Context, db *sql.DB, text string) error {
 func BenchmarkLoadAll(b *testing.B) {
 	for _, tables := range []int{5_000, 50_000} {
 		b.Run(fmt.Sprintf("tables=%d", tables), func(b *testing.B) {
-			backend, _ := scripted(b, tdstest.On("AS who", wideCatalog(tables).reply(nil)...))
+			backend, _ := scripted(b, wideCatalog(tables).handler(nil))
 			var before, after runtime.MemStats
 			runtime.GC()
 			runtime.ReadMemStats(&before)
@@ -95,10 +95,10 @@ func wideCatalog(tables int) catalogRows {
 	rows := catalogRows{"who": erp()["who"], "types": erp()["types"]}
 	add := func(part string, row ...any) { rows[part] = append(rows[part], row) }
 	for id := 1; id <= tables; id++ {
-		add("objects", id, "dbo", fmt.Sprint("Company$Table ", id), "U ")
+		add("objects", id, "dbo", fmt.Sprint("Company$Table ", id), "U ", false)
 		add("indexes", id, 1, fmt.Sprint("PK_", id), "CLUSTERED", nil, true, true, false, false)
-		add("index_keys", id, 1, 1, false, false)
-		add("counts", id, id)
+		add("index_keys", id, 1, 1, false, false, 1, 0)
+		add("counts", id, 1, id)
 		for column := 1; column <= 20; column++ {
 			add("fields", id, column, fmt.Sprint("Posting Group ", column*id%997), 231, 231, 40, 0, 0, true, false, false)
 		}

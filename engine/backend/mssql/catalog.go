@@ -2,10 +2,10 @@ package mssql
 
 import (
 	"context"
+	"maps"
 	"slices"
 	"strconv"
 	"strings"
-	"sync"
 	"unicode/utf8"
 
 	"sqltoai/engine/catalog"
@@ -18,40 +18,143 @@ const maxNameLength = 128
 
 const informationSchema = "INFORMATION_SCHEMA"
 
-// The server's own objects have negative ids.
-var (
-	everythingSQL = sync.OnceValue(func() string { return catalogBatch(allObjects, "> 0") })
-	namedSQL      = sync.OnceValue(func() string { return catalogBatch(namedObjects, "IN (SELECT id FROM @scope)") })
-)
-
-// LoadAll reads every user object, in one round trip.
+// LoadAll reads every user object, in two round trips.
 func (b *Backend) LoadAll(ctx context.Context) (*catalog.Schema, error) {
-	return b.load(ctx, request{sql: everythingSQL()}, true)
+	everything := scope{test: "> 0"} // the server's own objects have negative ids
+	l := newLoader(wholeCatalog)
+	if err := b.load(ctx, l, searchParts(allObjects), everything); err != nil {
+		return nil, err
+	}
+	if err := b.load(ctx, l, append(databaseParts(), objectParts()...), everything); err != nil {
+		return nil, err
+	}
+	return l.finish(), nil
 }
 
-// LoadNamed reads the objects that have this name, system views and functions too, in one round trip.
+// LoadNamed reads the objects that have this name, system views and functions too.
 func (b *Backend) LoadNamed(ctx context.Context, name string) (*catalog.Schema, error) {
-	return b.LoadSeveral(ctx, []string{name})
+	return b.loadNames(ctx, []string{name}, namesInFull)
 }
 
-// LoadSeveral is LoadNamed for several names, still in one round trip.
-func (b *Backend) LoadSeveral(ctx context.Context, names []string) (*catalog.Schema, error) {
-	var parameters []value.Parameter
-	var list []string
+// LoadForQueries implements catalog.RemoteSource.
+func (b *Backend) LoadForQueries(ctx context.Context, names []string) (*catalog.Schema, error) {
+	return b.loadNames(ctx, names, namesForQueries)
+}
+
+// loadNames finds the objects' ids in one round trip, and in a second reads what objects of their kinds can have.
+// Only triggers take a third.
+func (b *Backend) loadNames(ctx context.Context, names []string, extent extent) (*catalog.Schema, error) {
+	l := newLoader(extent)
+	if err := b.load(ctx, l, searchParts(namedObjects), scopeOfNames(names)); err != nil {
+		return nil, err
+	}
+	details := databaseParts()
+	if len(l.objects) > 0 {
+		details = append(details, objectParts()...)
+	}
+	if err := b.load(ctx, l, details, scopeOfIDs(l.objects)); err != nil {
+		return nil, err
+	}
+	if len(l.triggers) > 0 {
+		details = slices.DeleteFunc(objectParts(), func(part catalogPart) bool { return !part.ofTriggers })
+		if err := b.load(ctx, l, details, scopeOfIDs(l.triggers)); err != nil {
+			return nil, err
+		}
+	}
+	schema := l.finish()
+	for _, name := range names {
+		if err := b.addStandardView(ctx, schema, strings.ToUpper(name)); err != nil {
+			return nil, err
+		}
+	}
+	return schema, nil
+}
+
+// scope picks objects by a test of their name or id.
+type scope struct {
+	test       string
+	parameters []value.Parameter
+}
+
+func scopeOfNames(names []string) scope {
+	parameters := make([]value.Parameter, len(names))
 	for i, name := range names {
 		if utf8.RuneCountInString(name) > maxNameLength {
 			name = "" // no object has either
 		}
-		parameters = append(parameters, value.TextParameter("name"+strconv.Itoa(i), name))
-		list = append(list, "@"+parameters[i].Name)
+		parameters[i] = value.TextParameter("", name)
 	}
-	sql := strings.ReplaceAll(namedSQL(), "{names}", strings.Join(list, ", "))
-	schema, err := b.load(ctx, request{sql: sql, parameters: parameters}, false)
-	for i := 0; err == nil && i < len(names); i++ {
-		err = b.addStandardView(ctx, schema, strings.ToUpper(names[i]))
-	}
-	return schema, err
+	return scopeOf(parameters)
 }
+
+// mostScopeParameters is far below the 2,100 that a request may have.
+const mostScopeParameters = 512
+
+func scopeOfIDs[T any](found map[int64]T) scope {
+	ids := slices.Sorted(maps.Keys(found))
+	if len(ids) > mostScopeParameters { // a name that each of many schemas has
+		literals := make([]string, len(ids))
+		for i, id := range ids {
+			literals[i] = strconv.FormatInt(id, 10)
+		}
+		return scope{test: "IN (" + strings.Join(literals, ", ") + ")"}
+	}
+	parameters := make([]value.Parameter, len(ids))
+	for i, id := range ids {
+		parameters[i] = value.Parameter{Type: value.Type{Base: value.Int}, Value: value.OfInt(id)}
+	}
+	return scopeOf(parameters)
+}
+
+// scopeOf names the parameters, and repeats the last until there are 1, 8, 64 or 512. The server then has few texts to
+// compile, and keeps their plans for every session.
+func scopeOf(parameters []value.Parameter) scope {
+	for size := 1; len(parameters) > 0 && len(parameters) != size; {
+		if len(parameters) > size {
+			size *= 8
+		} else {
+			parameters = append(parameters, parameters[len(parameters)-1])
+		}
+	}
+	list := make([]string, len(parameters))
+	for i := range parameters {
+		parameters[i].Name = "p" + strconv.Itoa(i)
+		list[i] = "@" + parameters[i].Name
+	}
+	return scope{"IN (" + strings.Join(list, ", ") + ")", parameters}
+}
+
+// load asks for the wanted parts in one request. It keeps what the server answers when it denies an optional part,
+// since a denial ends only its own statement. Any other failure fails the load: a label that is missing by chance
+// would leave a column unmasked.
+func (b *Backend) load(ctx context.Context, l *loader, parts []catalogPart, in scope) error {
+	l.awaited = slices.DeleteFunc(parts, func(part catalogPart) bool { return !l.wants(part) })
+	if len(l.awaited) == 0 {
+		return nil
+	}
+	err := b.pool.send(ctx, request{sql: batchOf(l.awaited, in.test), parameters: in.parameters}, listener{sink: l})
+	l.storeColumns()
+	numbers := errorNumbers(err)
+	if slices.Contains(numbers, errInvalidColumn) {
+		return fault.Wrap(err, fault.Unsupported, "The server's catalog lacks columns that sqltoai reads. It needs SQL Server 2016 or later, or Azure SQL.")
+	}
+	if err != nil && (len(numbers) == 0 || slices.ContainsFunc(numbers, isNoDenial)) {
+		return err
+	}
+	for _, part := range l.awaited {
+		switch {
+		case part.optional != "":
+			l.unanswered = append(l.unanswered, part)
+		case err != nil:
+			return err
+		default:
+			return fault.New(fault.SQL, "The server sent no %s when asked for its catalog.", part.name)
+		}
+	}
+	return nil
+}
+
+func isNoDenial(number int32) bool { return number != errObjectDenied && number != errColumnDenied }
 
 // addStandardView asks a view of INFORMATION_SCHEMA for its columns, where the server's catalog does not list it.
 func (b *Backend) addStandardView(ctx context.Context, schema *catalog.Schema, name string) error {
@@ -76,43 +179,4 @@ func (b *Backend) addStandardView(ctx context.Context, schema *catalog.Schema, n
 	}
 	schema.Objects = append(schema.Objects, view)
 	return nil
-}
-
-// load keeps what the server answers when it denies an optional part, since a denial ends only its own statement.
-// Any other failure fails the load: a label that is missing by chance would leave a column unmasked.
-func (b *Backend) load(ctx context.Context, req request, everything bool) (*catalog.Schema, error) {
-	l := newLoader(everything)
-	err := b.pool.send(ctx, req, listener{sink: l})
-	numbers := errorNumbers(err)
-	if slices.Contains(numbers, errInvalidColumn) {
-		return nil, fault.Wrap(err, fault.Unsupported, "The server's catalog lacks columns that sqltoai reads. It needs SQL Server 2016 or later, or Azure SQL.")
-	}
-	if err != nil && (len(numbers) == 0 || slices.ContainsFunc(numbers, isNoDenial)) {
-		return nil, err
-	}
-	for _, part := range catalogParts() {
-		if part.optional == "" && !l.answered[part.name] {
-			if err == nil {
-				err = fault.New(fault.SQL, "The server sent no %s when asked for its catalog.", part.name)
-			}
-			return nil, err
-		}
-	}
-	return l.finish(), nil
-}
-
-func isNoDenial(number int32) bool { return number != errObjectDenied && number != errColumnDenied }
-
-// catalogBatch joins the parts, with scope as the test that picks the objects' ids.
-func catalogBatch(objects, scope string) string {
-	var batch strings.Builder
-	filled := strings.NewReplacer("{scope}", scope, "<<", "CAST(", ">>", " AS nvarchar(128))")
-	for _, part := range catalogParts() {
-		sql := part.sql
-		if part.name == "objects" {
-			sql = objects
-		}
-		batch.WriteString(filled.Replace(sql) + ";\n")
-	}
-	return batch.String()
 }

@@ -11,9 +11,8 @@ const otherDatabases catalog.Part = "other databases"
 
 // finish returns the schema, with a Gap for each part that was denied, absent or silently withheld.
 func (l *loader) finish() *catalog.Schema {
-	for _, part := range catalogParts() {
+	for _, part := range l.unanswered {
 		switch {
-		case l.answered[part.name]:
 		case part.view == "":
 			l.addGap(part.optional, "")
 		case part.optional == catalog.Dependencies && !l.seesAll:
@@ -43,9 +42,7 @@ func (l *loader) addSilentGaps() {
 	viewDefinition := ""
 	if !l.seesAll {
 		viewDefinition = l.grant("VIEW DEFINITION")
-		if l.everything || len(l.objects) == 0 {
-			l.addGap(catalog.Unseen, viewDefinition)
-		}
+		l.addGap(catalog.Unseen, viewDefinition)
 	}
 	if l.textWithheld {
 		l.addGap(catalog.Definitions, viewDefinition)
@@ -53,7 +50,7 @@ func (l *loader) addSilentGaps() {
 	if !l.seesLabels {
 		l.addGap(catalog.Labels, l.grant("VIEW ANY SENSITIVITY CLASSIFICATION"))
 	}
-	if !l.answered["properties"] { // older labels are among them
+	if slices.ContainsFunc(l.unanswered, func(part catalogPart) bool { return part.optional == catalog.Descriptions }) { // older labels are among them
 		l.schema.Gaps = slices.DeleteFunc(l.schema.Gaps, func(gap catalog.Gap) bool { return gap.Part == catalog.Labels && gap.Grant == "" })
 		l.addGap(catalog.Labels, l.grant("SELECT ON sys.extended_properties"))
 	}

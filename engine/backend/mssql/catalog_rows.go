@@ -1,105 +1,20 @@
 package mssql
 
 import (
+	"cmp"
 	"slices"
 	"strings"
 
 	"sqltoai/engine/catalog"
-	"sqltoai/engine/fault"
 	"sqltoai/engine/value"
 )
 
-// cells is a row of a catalog query. NULL reads as 0, false or "".
-type cells []value.Value
-
-func (c cells) int(i int) int64   { return c[i].Int() }
-func (c cells) is(i int) bool     { return c[i].Int() != 0 }
-func (c cells) text(i int) string { return c[i].String() }
-
-// loader is the sink that builds a catalog.Schema from the result sets of the catalog batch.
-// It passes over rows about objects that it has not seen: they are the server's own, or were made meanwhile.
-type loader struct {
-	schema     catalog.Schema
-	everything bool
-	read       func(*loader, cells)
-	answered   map[string]bool
-
-	user, database           string
-	seesAll, seesLabels      bool
-	textWithheld, tracksUses bool
-
-	types    map[int64]typeRow
-	objects  map[int64]*loadedObject
-	triggers map[int64]place
-	indexes  map[[2]int64]int // by object and index id, the position in Indexes
-	gathered gatheredColumns
-}
-
-// gatheredColumns are the columns read so far of one object.
-type gatheredColumns struct {
-	object  int64
-	columns []catalog.Column
-	ids     []int32
-}
-
-type loadedObject struct {
-	*catalog.Object
-	columnIDs    []int32 // of Columns, ascending
-	hasColumnSet bool
-}
-
-// place locates a trigger. A pointer would not survive the growth of its slice.
-type place struct {
-	object *catalog.Object
-	index  int
-}
-
-func newLoader(everything bool) *loader {
-	return &loader{
-		everything: everything, answered: map[string]bool{}, types: map[int64]typeRow{},
-		objects: map[int64]*loadedObject{}, triggers: map[int64]place{}, indexes: map[[2]int64]int{},
-	}
-}
-
-func (l *loader) Begin(columns []value.Column) error {
-	l.storeColumns()
-	for _, part := range catalogParts() {
-		if len(columns) > 0 && part.name == columns[0].Name {
-			l.read, l.answered[part.name] = part.read, true
-			return nil
-		}
-	}
-	return fault.New(fault.SQL, "The server sent a result that was not asked for along with its catalog.")
-}
-
-func (l *loader) Row(row []value.Value) error {
-	l.read(l, row)
-	return nil
-}
-
-// column returns the column that a row's first two cells identify, or nil.
-func (l *loader) column(row cells) *catalog.Column {
-	if object := l.objects[row.int(0)]; object != nil {
-		if i, found := slices.BinarySearch(object.columnIDs, int32(row.int(1))); found {
-			return &object.Columns[i]
-		}
-	}
-	return nil
-}
-
-func (l *loader) trigger(id int64) *catalog.Trigger {
-	if at, found := l.triggers[id]; found {
-		return &at.object.Triggers[at.index]
-	}
-	return nil
-}
-
 func (l *loader) readLogin(row cells) {
-	l.user, l.schema.DefaultSchema, l.database = row.text(0), row.text(1), row.text(2)
-	owner := l.user == "dbo"
-	l.seesAll, l.seesLabels = owner || row.is(3), owner || row.is(4)
-	l.schema.CaseSensitive = row.is(5)
+	l.user, l.schema.DefaultSchema, l.database, l.schema.CaseSensitive = row.text(0), row.text(1), row.text(2), row[3].IsNull()
+	l.seesAll, l.seesLabels = !l.isNoOwner(), !l.isNoOwner()
 }
+
+func (l *loader) readRights(row cells) { l.seesAll, l.seesLabels = row.is(0), row.is(1) }
 
 func (l *loader) readDatabase(row cells) {
 	if row.text(0) != l.database {
@@ -122,15 +37,20 @@ func isSystemSchema(name string) bool {
 	return name == "sys" || strings.EqualFold(name, informationSchema)
 }
 
+// readObject may get a row twice, from a search without locks.
 func (l *loader) readObject(row cells) {
 	object := &catalog.Object{Schema: row.text(1), Name: row.text(2), Kind: objectKind(row.text(3)), RowCount: -1}
-	if object.System = isSystemSchema(object.Schema); object.System && l.everything {
+	object.System = isSystemSchema(object.Schema)
+	// Such as dbo.sysdatabases, which a server may keep beside the view in sys.
+	shippedView := row.is(4) && object.Kind == catalog.View && strings.HasPrefix(object.Name, "sys")
+	if object.Kind == "" || l.objects[row.int(0)] != nil || l.readsAll() && (object.System || shippedView) {
 		return
 	}
 	l.objects[row.int(0)] = &loadedObject{Object: object}
 	l.schema.Objects = append(l.schema.Objects, object)
 }
 
+// objectKind is empty for what is part of another object, or of no use to a query.
 func objectKind(code string) catalog.Kind {
 	switch strings.TrimSpace(code) {
 	case "U":
@@ -145,8 +65,10 @@ func objectKind(code string) catalog.Kind {
 		return catalog.TableFunction
 	case "SN":
 		return catalog.Synonym
+	case "FN", "FS", "AF":
+		return catalog.ScalarFunction
 	}
-	return catalog.ScalarFunction
+	return ""
 }
 
 func (l *loader) readExternal(row cells) {
@@ -183,8 +105,12 @@ func (l *loader) readMarks(row cells) {
 	object := l.objects[row.int(0)]
 	object.hasColumnSet = object.hasColumnSet || row.is(5)
 	column.Hidden, column.Sensitive = row.is(2) || row.is(4) && object.hasColumnSet, row.is(3)
-	if column.Type.Base == value.Vector && row.is(6) { // its size in bytes depends on the type of its elements
-		column.Type.Length = int32(row.int(6))
+}
+
+// readDimensions corrects a vector's length: its size in bytes depends on the type of its elements.
+func (l *loader) readDimensions(row cells) {
+	if column := l.column(row); column != nil && column.Type.Base == value.Vector && row.is(2) {
+		column.Type.Length = int32(row.int(2))
 	}
 }
 
@@ -234,27 +160,30 @@ func (l *loader) readIndexColumn(row cells) {
 	case index.Kind == "clustered columnstore": // holds every column
 	case row.is(4):
 		index.Includes = append(index.Includes, column.Name)
-	default:
+	case row.is(5) || !row.is(6): // unless it is there only because the index is partitioned by it
 		index.Keys = append(index.Keys, catalog.IndexKey{Column: column.Name, Descending: row.is(3)})
 	}
 }
 
-// readForeignKey gets a row for each pair of columns. A key to a table that the login cannot see has no name to give.
+// readForeignKey passes over a key to a table that the login cannot see, which has no name to give.
 func (l *loader) readForeignKey(row cells) {
-	column := l.column(row)
-	if column == nil || row[4].IsNull() {
+	object := l.objects[row.int(0)]
+	if object == nil || row[4].IsNull() {
 		return
 	}
-	keys := &l.objects[row.int(0)].ForeignKeys
-	if len(*keys) == 0 || (*keys)[len(*keys)-1].Name != row.text(2) {
-		actions := [...]string{"", "CASCADE", "SET NULL", "SET DEFAULT"}
-		*keys = append(*keys, catalog.ForeignKey{
-			Name: row.text(2), Target: catalog.Reference{Schema: row.text(3), Name: row.text(4)},
-			OnDelete: actions[row.int(6)&3], OnUpdate: actions[row.int(7)&3], Disabled: row.is(8),
-		})
+	actions := [...]string{"", "CASCADE", "SET NULL", "SET DEFAULT"}
+	l.foreignKeys[row.int(1)] = place{object.Object, len(object.ForeignKeys)}
+	object.ForeignKeys = append(object.ForeignKeys, catalog.ForeignKey{
+		Name: row.text(2), Target: catalog.Reference{Schema: row.text(3), Name: row.text(4)},
+		OnDelete: actions[row.int(5)&3], OnUpdate: actions[row.int(6)&3], Disabled: row.is(7),
+	})
+}
+
+func (l *loader) readPair(row cells) {
+	if at, found := l.foreignKeys[row.int(2)]; found && l.column(row) != nil {
+		key := &at.object.ForeignKeys[at.index]
+		key.Columns, key.TargetColumns = append(key.Columns, l.column(row).Name), append(key.TargetColumns, row.text(3))
 	}
-	key := &(*keys)[len(*keys)-1]
-	key.Columns, key.TargetColumns = append(key.Columns, column.Name), append(key.TargetColumns, row.text(5))
 }
 
 func (l *loader) readTrigger(row cells) {
@@ -303,17 +232,22 @@ func (l *loader) readParameter(row cells) {
 	object.Parameters = append(object.Parameters, parameter)
 }
 
+// readRowCount gets a table's partitions in their order.
 func (l *loader) readRowCount(row cells) {
 	if object := l.objects[row.int(0)]; object != nil && object.Kind == catalog.Table {
-		object.RowCount = row.int(1)
+		if row.int(1) == 1 || object.RowCount < 0 {
+			object.RowCount = 0
+		}
+		object.RowCount += row.int(2)
 	}
 }
 
 func (l *loader) readProperty(row cells) {
 	object, column := l.objects[row.int(0)], l.column(row)
-	switch {
-	case !strings.EqualFold(row.text(2), "MS_Description"):
+	switch name := strings.ToLower(strings.TrimRight(row.text(2), " ")); {
+	case name == "sys_sensitivity_label_name", name == "sys_information_type_name": // the labels before SQL Server 2019
 		l.readLabel(row)
+	case name != "ms_description":
 	case column != nil:
 		column.Description = row.text(3)
 	case object != nil && row.int(1) == 0:
@@ -327,12 +261,20 @@ func (l *loader) readLabel(row cells) {
 	}
 }
 
+// readUse gets a row for each column that schema-bound code uses.
 func (l *loader) readUse(row cells) {
+	if row.int(1) == row.int(0) {
+		return
+	}
 	l.tracksUses = true
-	used := catalog.Reference{Server: row.text(1), Database: row.text(2), Schema: row.text(3), Name: row.text(4)}
+	var uses *[]catalog.Reference
 	if object := l.objects[row.int(0)]; object != nil {
-		object.Uses = append(object.Uses, used)
+		uses = &object.Uses
 	} else if trigger := l.trigger(row.int(0)); trigger != nil {
-		trigger.Uses = append(trigger.Uses, used)
+		uses = &trigger.Uses
+	}
+	used := catalog.Reference{Server: row.text(2), Database: row.text(3), Schema: cmp.Or(row.text(4), row.text(5)), Name: row.text(6)}
+	if uses != nil && !slices.Contains(*uses, used) {
+		*uses = append(*uses, used)
 	}
 }

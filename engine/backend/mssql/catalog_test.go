@@ -3,6 +3,8 @@ package mssql
 import (
 	"fmt"
 	"maps"
+	"slices"
+	"strings"
 	"testing"
 
 	"sqltoai/engine/backend/mssql/tdstest"
@@ -13,21 +15,34 @@ import (
 // catalogRows holds the rows of each part of the catalog batch. A part that is left out has none.
 type catalogRows map[string][][]any
 
-// reply scripts the batch. A part named in instead sends those parts in the place of its result set.
-func (c catalogRows) reply(instead map[string][]tdstest.Part) []tdstest.Part {
-	var reply []tdstest.Part
-	for _, part := range catalogParts() {
-		if replacement, found := instead[part.name]; found {
-			reply = append(reply, replacement...)
-			continue
-		}
+var everyPart = slices.Concat(searchParts(""), databaseParts(), objectParts())
+
+// handler answers the parts that a request asks for. A part named in instead sends those parts in the place of its result set.
+func (c catalogRows) handler(instead map[string][]tdstest.Part) tdstest.Handler {
+	answers := map[string][]tdstest.Part{}
+	for _, part := range everyPart {
 		columns := tdstest.Columns{tdstest.Int(part.name)}
 		if rows := c[part.name]; len(rows) > 0 {
 			columns = columnsFor(part.name, rows[0])
 		}
-		reply = append(reply, tdstest.Rows(columns, c[part.name]...))
+		answers[part.name] = []tdstest.Part{tdstest.Rows(columns, c[part.name]...)}
 	}
-	return reply
+	maps.Copy(answers, instead)
+	return func(request tdstest.Request) (reply []tdstest.Part) {
+		for _, name := range partsAskedBy(request) {
+			reply = append(reply, answers[name]...)
+		}
+		return reply
+	}
+}
+
+func partsAskedBy(request tdstest.Request) (names []string) {
+	for _, part := range everyPart {
+		if strings.Contains(request.SQL, " AS ["+part.name+"]") || strings.Contains(request.SQL, " AS "+part.name+",") {
+			names = append(names, part.name)
+		}
+	}
+	return names
 }
 
 func columnsFor(name string, row []any) (columns tdstest.Columns) {
@@ -47,7 +62,8 @@ func columnsFor(name string, row []any) (columns tdstest.Columns) {
 // erp is a catalog as SQL Server 2025 shows it to a login that may see everything.
 func erp() catalogRows {
 	return catalogRows{
-		"who":       {{"reader", "sales", "Erp", 1, 1, 1}},
+		"who":       {{"reader", "sales", "Erp", nil}},
+		"rights":    {{1, 1}},
 		"databases": {{"master"}, {"Erp"}},
 		"schemas":   {{"dbo"}, {"guest"}, {"sys"}, {"db_owner"}, {"sales"}},
 		"types": {
@@ -57,7 +73,10 @@ func erp() catalogRows {
 			{130, "geography", false, true, false, 240, -1}, {257, "Name", true, false, false, 231, 100},
 			{258, "Point", true, true, false, 240, 9}, {259, "IdList", true, false, true, 243, -1},
 		},
-		"objects": {{1, "guest", "T", "U "}, {2, "dbo", "V", "V "}, {3, "dbo", "F", "FN"}, {4, "dbo", "S", "SN"}, {5, "sys", "x", "V "}},
+		"objects": {
+			{1, "guest", "T", "U ", false}, {2, "dbo", "V", "V ", false}, {3, "dbo", "F", "FN", false}, {4, "dbo", "S", "SN", false},
+			{2, "dbo", "V", "V ", false}, {7, "dbo", "T", "PK", false}, {5, "sys", "x", "V ", true},
+		},
 		"fields": {
 			{1, 1, "Id", 56, 56, 4, 10, 0, false, true, false}, {1, 3, "Name", 257, 231, 100, 0, 0, true, false, false},
 			{1, 4, "Embedding", 255, 165, 20, 0, 0, true, false, false}, {1, 5, "Place", 130, 240, -1, 0, 0, true, false, false},
@@ -65,30 +84,32 @@ func erp() catalogRows {
 			{1, 8, "Stamp", 189, 189, 8, 0, 0, false, false, false}, {1, 9, "Sum", 108, 108, 9, 12, 3, true, false, true},
 			{99, 1, "Internal", 56, 56, 4, 10, 0, false, false, false},
 		},
-		"externals":  {{1}},
-		"marks":      {{1, 3, false, true, false, false, 0}, {1, 8, true, false, false, false, 0}},
-		"formulas":   {{1, 9, "([Id]*(2))"}},
-		"indexes":    {{1, 2, "IX", "NONCLUSTERED", "([Id]>(0))", false, true, false, true}},
-		"index_keys": {{1, 9, 2, false, true}, {1, 3, 2, true, false}},
-		"triggers":   {{1, 6, "Guard", false, true}},
-		"events":     {{6, "UPDATE"}, {6, "DELETE"}},
-		"synonyms":   {{4, "[Other].[dbo].[T]"}},
-		"modules":    {{2, "CREATE VIEW"}, {6, "CREATE TRIGGER"}},
-		"arguments":  {{3, 0, "", 56, 56, 4, 10, 0, true}, {3, 1, "@ids", 259, 243, -1, 0, 0, false}},
-		"counts":     {{1, 42}},
-		"properties": {{1, 0, "MS_Description", "Things"}, {1, 1, "MS_Description", "Key"}, {1, 2, "MS_Description", "Dropped"}},
-		"labels":     {{1, 9}},
-		"uses":       {{2, nil, "Other", "dbo", "T"}, {6, nil, nil, "dbo", "V"}},
+		"externals":    {{1}},
+		"marks":        {{1, 3, false, true, false, false}, {1, 8, true, false, false, false}},
+		"formulas":     {{1, 9, "([Id]*(2))"}},
+		"indexes":      {{1, 2, "IX", "NONCLUSTERED", "([Id]>(0))", false, true, false, true}},
+		"index_keys":   {{1, 9, 2, false, true, 0, 0}, {1, 1, 2, false, false, 0, 1}, {1, 3, 2, true, false, 1, 0}},
+		"foreign_keys": {{1, 8, "Up", "dbo", "Parent", 1, 0, false}, {1, 9, "Unseen", nil, nil, 0, 0, false}},
+		"pairs":        {{1, 3, 8, "A"}, {1, 1, 9, nil}, {1, 1, 8, "B"}},
+		"triggers":     {{1, 6, "Guard", false, true}},
+		"events":       {{6, "UPDATE"}, {6, "DELETE"}},
+		"synonyms":     {{4, "[Other].[dbo].[T]"}},
+		"modules":      {{2, "CREATE VIEW"}, {6, "CREATE TRIGGER"}},
+		"arguments":    {{3, 0, "", 56, 56, 4, 10, 0, true}, {3, 1, "@ids", 259, 243, -1, 0, 0, false}},
+		"counts":       {{1, 1, 40}, {1, 2, 2}},
+		"properties":   {{1, 0, "MS_Description", "Things"}, {1, 1, "MS_Description", "Key"}, {1, 2, "MS_Description", "Dropped"}, {1, 1, "Owner", "Sales"}},
+		"labels":       {{1, 9}},
+		"uses":         {{2, 0, nil, "Other", "dbo", nil, "T"}, {6, 2, nil, nil, nil, "dbo", "V"}, {6, 2, nil, nil, nil, "dbo", "V"}, {1, 1, nil, nil, nil, "guest", "T"}},
 	}
 }
 
 func loadScripted(t *testing.T, rows catalogRows, instead map[string][]tdstest.Part) (*catalog.Schema, error) {
-	b, _ := scripted(t, tdstest.On("AS who", rows.reply(instead)...))
+	b, _ := scripted(t, rows.handler(instead))
 	return b.LoadAll(t.Context())
 }
 
-func TestTheCatalogIsReadInOneRequest(t *testing.T) {
-	b, server := scripted(t, tdstest.On("AS who", erp().reply(nil)...))
+func TestTheWholeCatalogIsRead(t *testing.T) {
+	b, server := scripted(t, erp().handler(nil))
 	schema, err := b.LoadAll(t.Context())
 	if err != nil {
 		t.Fatal(err)
@@ -108,13 +129,91 @@ func TestTheCatalogIsReadInOneRequest(t *testing.T) {
 	wantPrinted(t, table.Triggers, "[{Guard INSTEAD OF UPDATE, DELETE false CREATE TRIGGER [dbo.V]}]")
 	wantPrinted(t, []any{view.Definition, view.Uses, view.RowCount, synonym.Definition}, "[CREATE VIEW [Other.dbo.T] -1 [Other].[dbo].[T]]")
 	wantPrinted(t, []any{function.Kind, function.Returns, function.Parameters}, "[scalar function int [{@ids unknown IdList false}]]")
+	wantPrinted(t, []any{table.ForeignKeys, table.Uses}, "[[{Up [Name Id] dbo.Parent [A B] CASCADE  false}] []]")
+	wantPrinted(t, len(server.Requests()), "3") // with the session's options
+}
 
-	named, err := b.LoadNamed(t.Context(), "x]'")
+func TestANameIsAskedOnlyForWhatItsKindCanHave(t *testing.T) {
+	const (
+		search = "[types who objects] "
+		first  = "externals fields marks formulas defaults checks indexes index_keys foreign_keys pairs triggers"
+		last   = "counts properties labels uses]"
+	)
+	owner, table := [][]any{{"dbo", "dbo", "Erp", 1}}, erp()["objects"][:1]
+	for name, c := range map[string]struct {
+		rows catalogRows
+		want string
+	}{
+		"nothing":               {catalogRows{"objects": nil}, search + "[rights]"},
+		"nothing, for dbo":      {catalogRows{"objects": nil, "who": owner}, search[:len(search)-1]},
+		"a table":               {catalogRows{"objects": table, "triggers": nil}, search + "[rights " + first + " " + last},
+		"a table with triggers": {catalogRows{"objects": table, "who": owner}, search + "[" + first + " " + last + " [events modules uses]"},
+		"every kind":            {catalogRows{"triggers": nil}, search + "[rights " + first + " events synonyms modules arguments " + last},
+	} {
+		rows := erp()
+		rows["types"] = rows["types"][:3] // before there were vectors
+		maps.Copy(rows, c.rows)
+		b, server := scripted(t, rows.handler(nil))
+		schema, err := b.LoadNamed(t.Context(), "x]'")
+		if err != nil {
+			t.Fatalf("%s: %v", name, err)
+		}
+		var asked []string
+		for _, request := range server.Requests()[1:] {
+			asked = append(asked, fmt.Sprint(partsAskedBy(request)))
+		}
+		wantPrinted(t, name+strings.Join(asked, " "), name+c.want)
+		wantPrinted(t, server.Requests()[1].Parameters, "map[@p0:x]']")
+		if name == "a table with triggers" {
+			wantPrinted(t, []any{schema.Objects[0].Triggers[0].Definition, server.Requests()[3].Parameters}, "[CREATE TRIGGER map[@p0:6]]")
+		}
+	}
+}
+
+func TestAQueryIsSparedWhatOnlyDescribes(t *testing.T) {
+	rows := erp()
+	rows["objects"], rows["rights"] = rows["objects"][:1], [][]any{{0, 1}}
+	b, server := scripted(t, rows.handler(nil))
+	schema, err := b.LoadForQueries(t.Context(), []string{"T"})
 	if err != nil {
 		t.Fatal(err)
 	}
 	requests := server.Requests()
-	wantPrinted(t, []any{len(requests), requests[2].Parameters, named.Objects[4].System}, "[3 map[@name0:x]'] true]")
+	wantPrinted(t, []any{len(requests), partsAskedBy(requests[2])}, "[3 [rights externals fields marks vectors formulas indexes index_keys properties labels]]")
+	wantPrinted(t, schema.Gaps[0].Part, string(catalog.Unseen)) // a table of that name may also lie in a schema that is hidden
+}
+
+func TestScopesShareFewTexts(t *testing.T) {
+	for count, want := range map[int]int{1: 1, 2: 8, 8: 8, 9: 64, 512: 512, 513: 0} {
+		ids := map[int64]bool{}
+		for id := range count {
+			ids[int64(id+1)] = true
+		}
+		in := scopeOfIDs(ids)
+		for _, p := range in.parameters {
+			delete(ids, p.Value.Int())
+		}
+		if len(in.parameters) != want || want > 0 && len(ids) > 0 || strings.Count(in.test, ",")+1 != max(count, want) {
+			t.Errorf("%d ids: %d parameters, without %v", count, len(in.parameters), ids)
+		}
+	}
+}
+
+func TestEveryKindOfLabelMarksAColumn(t *testing.T) {
+	rows := erp()
+	rows["properties"] = [][]any{{1, 1, "SYS_Sensitivity_Label_Name", "Secret"}, {1, 4, "sys_information_type_name", "Name"}, {1, 5, "Other", "x"}}
+	b, _ := scripted(t, rows.handler(nil))
+	schema, err := b.LoadForQueries(t.Context(), []string{"T"})
+	if err != nil {
+		t.Fatal(err)
+	}
+	var sensitive []string
+	for _, column := range schema.Objects[0].Columns {
+		if column.Sensitive {
+			sensitive = append(sensitive, column.Name)
+		}
+	}
+	wantPrinted(t, sensitive, "[Id Name Embedding Sum]")
 }
 
 func TestWhatIsNotShownBecomesAGap(t *testing.T) {
@@ -128,7 +227,7 @@ func TestWhatIsNotShownBecomesAGap(t *testing.T) {
 		"encrypted text":  {catalogRows{"modules": {{2, nil}}}, nil, "[{definitions }]"},
 		"no dependencies": {catalogRows{"uses": nil}, nil, "[{dependencies }]"},
 		"a denied view":   {nil, map[string][]tdstest.Part{"counts": denied}, "[{row counts GRANT SELECT ON sys.partitions TO reader;}]"},
-		"a plain reader": {catalogRows{"who": {{"a]b", "dbo", "Erp", 0, 0, 0}}, "modules": {{2, nil}}}, map[string][]tdstest.Part{"uses": denied},
+		"a plain reader": {catalogRows{"who": {{"a]b", "dbo", "Erp", 1}}, "rights": {{0, 0}}, "modules": {{2, nil}}}, map[string][]tdstest.Part{"uses": denied},
 			"[{dependencies GRANT VIEW DEFINITION TO [a]]b]; GRANT SELECT ON sys.sql_expression_dependencies TO [a]]b];} " +
 				"{objects on which the login has no permission GRANT VIEW DEFINITION TO [a]]b];} {definitions GRANT VIEW DEFINITION TO [a]]b];} " +
 				"{sensitivity labels GRANT VIEW ANY SENSITIVITY CLASSIFICATION TO [a]]b];}]"},
@@ -155,7 +254,8 @@ func TestACatalogThatIsIncompleteByChanceIsAnError(t *testing.T) {
 
 func TestWhatOnlySomeTablesHave(t *testing.T) {
 	rows := erp()
-	rows["marks"] = [][]any{{1, 6, false, false, false, true, 0}, {1, 3, false, false, true, false, 0}, {1, 4, false, false, false, false, 6}}
+	rows["marks"] = [][]any{{1, 6, false, false, false, true}, {1, 3, false, false, true, false}}
+	rows["vectors"] = [][]any{{1, 4, 6}}
 	schema, err := loadScripted(t, rows, nil)
 	if err != nil {
 		t.Fatal(err)
@@ -165,13 +265,13 @@ func TestWhatOnlySomeTablesHave(t *testing.T) {
 }
 
 func TestAServerThatIsTooOldIsNamed(t *testing.T) {
-	b, _ := scripted(t, tdstest.On("AS who", tdstest.Error(207, "Invalid column name 'is_external'.")))
+	b, _ := scripted(t, tdstest.On("AS [who]", tdstest.Error(207, "Invalid column name 'is_external'.")))
 	_, err := b.LoadNamed(t.Context(), "T")
 	wantFault(t, err, fault.Unsupported, "2016")
 }
 
 func TestAStandardViewIsFoundWhereTheCatalogOmitsIt(t *testing.T) {
-	b, _ := scripted(t, tdstest.On("AS who", erp().reply(nil)...),
+	b, _ := scripted(t, erp().handler(nil),
 		tdstest.On("INFORMATION_SCHEMA.TABLES", tdstest.Rows(tdstest.Columns{tdstest.NVarChar("TABLE_NAME", 128)})),
 		tdstest.On("INFORMATION_SCHEMA.VIEWS", tdstest.Error(208, "Invalid object name.")))
 	for name, want := range map[string]string{"Tables": "INFORMATION_SCHEMA.TABLES", "views": "sys.x", "Other": "sys.x"} {

@@ -25,13 +25,15 @@ var sameColumnsAs = map[string]string{"sys.all_parameters": "sys.parameters", "s
 var (
 	quotedText      = regexp.MustCompile(`'[^']*'`)
 	systemView      = regexp.MustCompile(`\b(?:from|join|apply|,)\s+(sys\.\w+)(?:\((?:[^()]|\([^()]*\))*\))?(?:\s+as)?\s*(\w*)`)
+	plainStatement  = regexp.MustCompile(`\bselect\s[^;]*?\bfrom \[sys\]\.\[(\w+)\][^;]*`)
+	bracketed       = regexp.MustCompile(`(as )?\[(\w+)\]`)
 	qualifiedColumn = regexp.MustCompile(`\b(\w+)\.\[?(\w+)`)
 	word            = regexp.MustCompile(`(\bas\s+)?[\w.@\[\]]+\(?`)
 )
 
 // TestSystemViewColumnsExistInEveryVersion finds the SQL in this package's source, so new SQL is covered as it is added.
-// It asks that each system view has an alias, and each of its columns is written with it. A view that some versions
-// lack must be tested for with OBJECT_ID in the same text.
+// It asks that each system view has an alias, and each of its columns is written with it; or that it is alone in its
+// statement, and it and its columns are in brackets. A view that some versions lack must be tested for with OBJECT_ID in the same text.
 func TestSystemViewColumnsExistInEveryVersion(t *testing.T) {
 	known := readKnownColumns(t)
 	checked := 0
@@ -50,11 +52,12 @@ func TestSystemViewColumnsExistInEveryVersion(t *testing.T) {
 func TestTheVersionCheckFindsMistakes(t *testing.T) {
 	known := readKnownColumns(t)
 	for sql, want := range map[string]string{
-		"SELECT c.vector_dimensions FROM sys.columns c":             "2016 has no sys.columns.vector_dimensions",
-		"SELECT s.label FROM sys.sensitivity_classifications s":     "2016 has no sys.sensitivity_classifications",
-		"SELECT t.name FROM sys.tables AS t WHERE is_node = 1":      "write is_node with its view's alias",
-		"SELECT 1 FROM sys.tables t JOIN sys.tabels u ON 1 = 1":     "2016 has no sys.tabels",
-		"SELECT x.txt FROM T CROSS APPLY sys.dm_exec_sql_text(h) x": "2016 has no sys.dm_exec_sql_text.txt",
+		"SELECT c.vector_dimensions FROM sys.columns c":                "2016 has no sys.columns.vector_dimensions",
+		"SELECT [name] AS [x] FROM [sys].[tables] WHERE [is_node] = 1": "2016 has no sys.tables.is_node",
+		"SELECT s.label FROM sys.sensitivity_classifications s":        "2016 has no sys.sensitivity_classifications",
+		"SELECT t.name FROM sys.tables AS t WHERE is_node = 1":         "write is_node with its view's alias",
+		"SELECT 1 FROM sys.tables t JOIN sys.tabels u ON 1 = 1":        "2016 has no sys.tabels",
+		"SELECT x.txt FROM T CROSS APPLY sys.dm_exec_sql_text(h) x":    "2016 has no sys.dm_exec_sql_text.txt",
 	} {
 		if problems, _ := checkSystemViews(sql, known); !slices.Contains(problems, want) {
 			t.Errorf("%s: got %q", sql, problems)
@@ -82,9 +85,21 @@ func readKnownColumns(t *testing.T) (known knownColumns) {
 	return known
 }
 
+// withAlias rewrites a statement over one view in brackets.
+func withAlias(statement string) string {
+	view := plainStatement.FindStringSubmatch(statement)[1]
+	statement = strings.Replace(statement, "[sys].["+view+"]", "sys."+view+" "+view+"_", 1)
+	return bracketed.ReplaceAllStringFunc(statement, func(name string) string {
+		if strings.HasPrefix(name, "as ") {
+			return ""
+		}
+		return view + "_." + strings.Trim(name, "[]")
+	})
+}
+
 func checkSystemViews(text string, known knownColumns) (problems []string, columns int) {
 	text = strings.ToLower(text)
-	sql := quotedText.ReplaceAllString(text, "''")
+	sql := plainStatement.ReplaceAllStringFunc(quotedText.ReplaceAllString(text, "''"), withAlias)
 	for _, source := range systemView.FindAllStringSubmatch(sql, -1) {
 		view, alias := source[1], source[2]
 		guarded := strings.Contains(text, "object_id(n'"+view+"')") && known["2025"][view] != nil
