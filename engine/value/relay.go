@@ -1,11 +1,11 @@
 package value
 
 const (
-	// directRows are passed on at once: a short result is over before another thread has woken.
-	directRows = 16
-	// A load grows with the result up to these sizes, so that the second goroutine starts soon and is woken seldom.
-	maxLoadRows, maxLoadBytes = 1024, 256 << 10
-	loadsInFlight             = 4
+	// A load grows with the result between these sizes, so that the second goroutine starts soon and is woken seldom.
+	// A result within the first load never starts it: it is over before another thread has woken.
+	minLoadRows, maxLoadRows = 16, 1024
+	maxLoadBytes             = 256 << 10
+	loadsInFlight            = 4
 )
 
 // Relay is a Sink that feeds another on a second goroutine, so that reading and masking overlap.
@@ -39,30 +39,31 @@ func (r *Relay) Begin(columns []Column) error {
 
 // Row implements Sink. Its error may be about an earlier row.
 func (r *Relay) Row(row []Value) error {
-	if r.rows++; r.rows <= directRows || r.rows > r.ahead {
+	if r.rows++; r.rows > r.ahead {
 		if err := r.Close(); err != nil {
 			return err
 		}
 		return r.next.Row(row)
 	}
-	if r.full == nil {
-		r.full, r.empty, r.ended = make(chan []Value, loadsInFlight), make(chan []Value, loadsInFlight), make(chan struct{})
-		go r.deliver()
-	}
-	if r.load == nil {
-		r.load = make([]Value, 0, 2*directRows*r.width)
+	rows := min(max(r.rows/16, minLoadRows), maxLoadRows)
+	if r.load == nil && r.rows > 1 {
+		r.load = make([]Value, 0, rows*r.width)
 	}
 	r.load = append(r.load, row...)
 	for _, cell := range row {
 		r.loadBytes += len(cell.text) + 1
 	}
-	if len(r.load) < min(max(r.rows/16, directRows), maxLoadRows)*r.width && r.loadBytes < maxLoadBytes {
+	if len(r.load) < rows*r.width && r.loadBytes < maxLoadBytes {
 		return nil
 	}
 	return r.send()
 }
 
 func (r *Relay) send() error {
+	if r.full == nil {
+		r.full, r.empty, r.ended = make(chan []Value, loadsInFlight), make(chan []Value, loadsInFlight), make(chan struct{})
+		go r.deliver()
+	}
 	select {
 	case r.full <- r.load:
 	case <-r.ended:
@@ -80,10 +81,8 @@ func (r *Relay) deliver() {
 	defer close(r.ended)
 	defer func() { r.panicked = recover() }()
 	for load := range r.full {
-		for at := 0; at < len(load); at += r.width {
-			if r.err = r.next.Row(load[at : at+r.width : at+r.width]); r.err != nil {
-				return
-			}
+		if r.err = r.pass(load); r.err != nil {
+			return
 		}
 		select {
 		case r.empty <- load[:0]:
@@ -92,16 +91,26 @@ func (r *Relay) deliver() {
 	}
 }
 
+func (r *Relay) pass(load []Value) (err error) {
+	for at := 0; err == nil && at < len(load); at += r.width {
+		err = r.next.Row(load[at : at+r.width : at+r.width])
+	}
+	return err
+}
+
 // Close waits until every row has been passed on, and returns the error of a row that had waited.
 func (r *Relay) Close() error {
-	if r.full == nil {
-		return r.err
+	if r.full != nil {
+		close(r.full)
+		<-r.ended
+		r.full = nil
 	}
-	_ = r.send()
-	close(r.full)
-	<-r.ended
-	r.full = nil
-	return r.outcome()
+	load := r.load
+	r.load, r.loadBytes = nil, 0
+	if r.outcome() == nil {
+		r.err = r.pass(load)
+	}
+	return r.err
 }
 
 // outcome moves a panic to the caller's goroutine, where it can be recovered.
