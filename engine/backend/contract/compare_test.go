@@ -60,6 +60,7 @@ func TestAnyTwoQueriesCanBeCompared(t *testing.T) {
 			{"DECLARE @n int = 3; SELECT D FROM Digits WHERE D < @n", "DECLARE @n int = 4 SELECT D FROM Digits WHERE D < @n", false},
 			{"DECLARE @n int = 3; SET @n += 1; SELECT D FROM Digits WHERE D < @n", "DECLARE @N int = 4; SELECT D FROM Digits WHERE D < @N", true},
 			{"SELECT D, D, D + 1, NULL FROM Digits", "SELECT D x, D x, 1 + D, NULL FROM Digits OPTION (MAXDOP 1, RECOMPILE)", true},
+			{"(SELECT TOP 3 D FROM Digits) ORDER BY D", "((SELECT TOP 3 D FROM Digits)) ORDER BY D DESC", false},
 			{"SELECT TOP 3 D FROM Digits ORDER BY D", "SELECT D FROM Digits ORDER BY 1 OFFSET 0 ROWS FETCH NEXT 3 ROWS ONLY", true},
 			{"SELECT TOP 3 D FROM Digits ORDER BY D", "SELECT TOP 3 D FROM Digits ORDER BY D DESC", false},
 			{"SELECT DISTINCT TOP (2) D / 2 AS h FROM Digits ORDER BY h", "SELECT 0 UNION SELECT 1 ORDER BY 1", true},

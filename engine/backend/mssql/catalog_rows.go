@@ -71,9 +71,17 @@ func objectKind(code string) catalog.Kind {
 	return ""
 }
 
-func (l *loader) readExternal(row cells) {
+// readTable gets each table that is external, is a history table, or has one.
+func (l *loader) readTable(row cells) {
+	const historyTable = 1
 	if object := l.objects[row.int(0)]; object != nil {
-		object.External = true
+		object.External = row.is(1)
+		if row.int(2) == historyTable && object.HistoryOf == nil { // the login may not see its own table
+			object.HistoryOf = &catalog.Reference{}
+		}
+	}
+	if history := l.objects[row.int(3)]; history != nil {
+		history.HistoryOf = &catalog.Reference{Schema: row.text(4), Name: row.text(5)}
 	}
 }
 

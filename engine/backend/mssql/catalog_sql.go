@@ -68,8 +68,10 @@ func databaseParts() []catalogPart {
 // objectParts come in an order in which each finds what it refers to already read.
 func objectParts() []catalogPart {
 	return []catalogPart{
-		{name: "externals", read: (*loader).readExternal,
-			sql: `SELECT [object_id] AS [externals] FROM [sys].[tables] WHERE [object_id] {scope} AND [is_external] = 1`},
+		// The search for a history table's own table reads every table's row, so it takes no locks.
+		{name: "externals", read: (*loader).readTable, sql: `SELECT [object_id] AS [externals], [is_external], [temporal_type], [history_table_id],
+			<<SCHEMA_NAME([schema_id])>>, <<[name]>> FROM [sys].[tables] WITH (NOLOCK)
+			WHERE [object_id] {scope} AND 1 IN ([is_external], [temporal_type]) OR [history_table_id] {scope}`},
 		{name: "fields", read: (*loader).readColumn, sql: `SELECT [object_id] AS [fields], [column_id], <<[name]>>,
 			[user_type_id], [system_type_id], [max_length], [precision], [scale], [is_nullable], [is_identity], [is_computed]
 			FROM [sys].[all_columns] WHERE [object_id] {scope} ORDER BY [object_id], [column_id]`},

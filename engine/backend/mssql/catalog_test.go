@@ -84,7 +84,7 @@ func erp() catalogRows {
 			{1, 8, "Stamp", 189, 189, 8, 0, 0, false, false, false}, {1, 9, "Sum", 108, 108, 9, 12, 3, true, false, true},
 			{99, 1, "Internal", 56, 56, 4, 10, 0, false, false, false},
 		},
-		"externals":    {{1}},
+		"externals":    {{1, true, 0, 0, "guest", "T"}},
 		"marks":        {{1, 3, false, true, false, false}, {1, 8, true, false, false, false}},
 		"formulas":     {{1, 9, "([Id]*(2))"}},
 		"indexes":      {{1, 2, "IX", "NONCLUSTERED", "([Id]>(0))", false, true, false, true}},
@@ -281,4 +281,15 @@ func TestAStandardViewIsFoundWhereTheCatalogOmitsIt(t *testing.T) {
 		}
 		wantPrinted(t, schema.Objects[len(schema.Objects)-1].FullName(), want)
 	}
+}
+
+func TestAHistoryTableNamesItsTableIfTheLoginSeesThat(t *testing.T) {
+	rows := erp()
+	rows["externals"] = [][]any{{77, false, 2, 1, "hr", "Staff"}, {1, false, 1, 0, "guest", "T"}, {2, false, 1, 0, "dbo", "V"}}
+	schema, err := loadScripted(t, rows, nil)
+	if err != nil {
+		t.Fatal(err)
+	}
+	seen, unseen := schema.Objects[0], schema.Objects[1]
+	wantPrinted(t, []any{seen.External, *seen.HistoryOf, *unseen.HistoryOf == catalog.Reference{}}, "[false hr.Staff true]")
 }

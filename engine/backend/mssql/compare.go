@@ -69,6 +69,10 @@ func newComparison(pair tuning.Pair) *comparison {
 	for i, letter := range []string{"a", "b"} {
 		c.sides[i] = newSide(pair.Queries[i], pair.Columns[i], "_"+c.mark+"_"+letter)
 	}
+	if c.sides[0].namespaces != c.sides[1].namespaces {
+		c.sides[0].declareNamespacesInPlace()
+		c.sides[1].declareNamespacesInPlace()
+	}
 	if pair.CountOnly {
 		return c
 	}
@@ -156,13 +160,13 @@ func statement(sides []*side, ctes []string, query string) (request, error) {
 
 // sharedNamespaces returns the one XMLNAMESPACES clause that a statement can have, with its comma.
 func sharedNamespaces(sides []*side) (string, error) {
-	shared := cmp.Or(sides[0].namespaces(), sides[len(sides)-1].namespaces())
+	shared := cmp.Or(sides[0].namespaces, sides[len(sides)-1].namespaces)
 	if shared == "" {
 		return "", nil
 	}
 	for _, s := range sides {
-		if s.namespaces() != shared && s.usesXML() {
-			return "", fault.New(fault.Unsupported, "The queries cannot be compared as they are. Give both the same XMLNAMESPACES clause, letter for letter.")
+		if s.namespaces != shared && s.usesXML() {
+			return "", fault.New(fault.Unsupported, "The queries cannot be compared as they are. With FOR XML, give both the same XMLNAMESPACES clause, letter for letter.")
 		}
 	}
 	return shared + ", ", nil

@@ -94,6 +94,8 @@ type side struct {
 	query   *privacy.Approved
 	columns []value.Column
 	suffix  string
+	// namespaces is the XMLNAMESPACES clause that the side needs of the statement.
+	namespaces string
 }
 
 func newSide(query *privacy.Approved, columns []value.Column, suffix string) *side {
@@ -103,6 +105,8 @@ func newSide(query *privacy.Approved, columns []value.Column, suffix string) *si
 			s.replace(token.Start, token.End, token.Text+suffix)
 		}
 	}
+	s.namespaces = s.Text[s.Query.Namespaces.Start:s.Query.Namespaces.End]
+	s.renameVariablesInXQuery()
 	s.renameCTEs()
 	return s
 }
@@ -168,12 +172,12 @@ func (s *side) ctes() ([]string, error) {
 	named := func(name, sql string) string {
 		return name + " (" + numbered("c", len(s.columns)) + ") AS (" + sql + ")"
 	}
-	body, isSelect := q.Body.(*tsql.Select)
+	_, isSelect := q.Body.(*tsql.Select)
 	var sql string
 	switch {
 	case isDocument(q): // as a subquery it is NULL where it would have no row
 		sql = "SELECT d.x FROM (SELECT (" + s.part(start, hintsStart(q)) + ")) d (x) WHERE d.x IS NOT NULL"
-	case len(q.OrderBy) == 0, isSelect && (body.Top != nil || q.Offset != nil):
+	case len(q.OrderBy) == 0, hasUnsortedTop(q.Body), isSelect && q.Offset != nil:
 		sql = s.part(start, rowsEnd(q))
 	case q.Offset == nil: // an order that picks no rows is not allowed in a CTE
 		sql = s.part(start, q.OrderBySpan.Start)
@@ -187,6 +191,17 @@ func (s *side) ctes() ([]string, error) {
 		sql = "SELECT * FROM " + all + " ORDER BY " + order + " " + s.part(q.OrderBySpan.End, rowsEnd(q))
 	}
 	return append(ctes, named(s.name(), sql)), nil
+}
+
+// hasUnsortedTop reports whether an ORDER BY after a body may pick the rows of its TOP, which it can through parentheses.
+func hasUnsortedTop(body tsql.Body) bool {
+	switch body := body.(type) {
+	case *tsql.Select:
+		return body.Top != nil
+	case *tsql.Query:
+		return len(body.OrderBy) == 0 && hasUnsortedTop(body.Body)
+	}
+	return false
 }
 
 func (s *side) orderByColumns() (string, error) {
@@ -216,19 +231,6 @@ func (s *side) maxRecursion() int {
 
 // endlessRecursion is one more than the most that MAXRECURSION takes. It is written as 0.
 const endlessRecursion = 32768
-
-func (s *side) namespaces() string { return s.Text[s.Query.Namespaces.Start:s.Query.Namespaces.End] }
-
-// usesXML reports whether namespaces could change what the side returns.
-func (s *side) usesXML() bool {
-	tokens := tsql.Tokens(s.Text)
-	for i, token := range tokens {
-		if token.Is("XML") || i > 0 && tokens[i-1].Is(".") && slices.Contains([]string{"value", "query", "exist", "nodes"}, token.Value()) {
-			return true
-		}
-	}
-	return false
-}
 
 // numbered returns "c1, c2, ..." for the prefix c.
 func numbered(prefix string, count int) string {

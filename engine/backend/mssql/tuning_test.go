@@ -243,7 +243,7 @@ func TestAComparisonNeverGuesses(t *testing.T) {
 			t.Error(err)
 		}
 	}
-	_, err := b.Compare(t.Context(), pairOf(t, "WITH XMLNAMESPACES (DEFAULT 'u') SELECT x.query('/a') FROM T", "SELECT x.query('/a') FROM T", value.XML))
+	_, err := b.Compare(t.Context(), pairOf(t, "WITH XMLNAMESPACES (DEFAULT 'u') SELECT x FROM T FOR XML PATH", "SELECT x.query('/a') FROM T", value.XML))
 	wantFault(t, err, fault.Unsupported, "XMLNAMESPACES")
 	wide := pairOf(t, plain, plain, value.NText)
 	wide.Columns[0], wide.Columns[1] = slices.Repeat(wide.Columns[0], 2047), slices.Repeat(wide.Columns[1], 2047)
@@ -300,4 +300,21 @@ func TestShortTextIsNotComparedAsALargeValue(t *testing.T) {
 	} {
 		wantPrinted(t, exactKeys("c", c.own, c.own), "["+c.want+byCodePoint+" DATALENGTH("+c.want+")]")
 	}
+}
+
+func TestEachSideKeepsItsOwnNamespacesAndVariablesInXQuery(t *testing.T) {
+	both, err := newComparison(pairOf(t, `WITH XMLNAMESPACES (DEFAULT 'u&v') SELECT x.query('/a[b = sql:variable("@n")]') FROM T`,
+		`WITH XMLNAMESPACES ('u' AS p) SELECT y.query(N'p:b') FROM T CROSS APPLY x.nodes('/p:a[sql:variable(''@n'')]') n(y)`, value.XML)).request()
+	if err != nil || strings.Contains(both.sql, "XMLNAMESPACES") {
+		t.Fatal(both.sql, err)
+	}
+	for _, part := range []string{
+		`x.query(N'declare default element namespace "u&amp;v"; /a[b = sql:variable("@n_cmp_a")]')`,
+		`y.query(N'declare namespace p = "u"; p:b')`, `x.nodes(N'declare namespace p = "u"; /p:a[sql:variable(''@n_cmp_b'')]')`,
+	} {
+		if !strings.Contains(both.sql, part) {
+			t.Errorf("%s is not in %s", part, both.sql)
+		}
+	}
+	checked(t, both.sql)
 }
