@@ -318,3 +318,10 @@ func TestEachSideKeepsItsOwnNamespacesAndVariablesInXQuery(t *testing.T) {
 	}
 	checked(t, both.sql)
 }
+
+func TestAnOrderThatPicksRowsThroughParenthesesIsKept(t *testing.T) {
+	both, err := newComparison(pairOf(t, "((SELECT TOP 3 x FROM T)) ORDER BY x DESC", "(SELECT TOP 3 x FROM T ORDER BY y) ORDER BY x ASC", value.Int)).request()
+	if err != nil || !strings.Contains(both.sql, "ORDER BY x DESC") || strings.Contains(both.sql, "ORDER BY x ASC") {
+		t.Error(both.sql, err)
+	}
+}
