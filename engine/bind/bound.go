@@ -42,6 +42,9 @@ type Source struct {
 	Object     *catalog.Object
 	Definition *Definition // of a view or inline function; nil when it could not be read, parsed or bound
 
+	// Current is, for a history table, the table whose earlier rows it keeps; nil when that cannot be found.
+	Current *Source
+
 	CTE *tsql.CTE // for a reference to a CTE
 
 	// Kept lists, for a PIVOT or UNPIVOT, the input columns that pass through. They are its first columns.

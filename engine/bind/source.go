@@ -146,7 +146,7 @@ func (b *binder) stored(name tsql.Name) *Source {
 }
 
 func (b *binder) sourceOf(database string, object *catalog.Object) *Source {
-	source := &Source{Columns: object.Columns, Database: database, Object: object}
+	source := &Source{Columns: object.Columns, Database: database, Object: object, Current: b.currentOf(database, object)}
 	if source.Definition = b.definition(database, object); source.Definition != nil {
 		if len(object.Columns) == 0 { // Babelfish lists none for an inline function
 			completed := *object
@@ -162,6 +162,21 @@ func (b *binder) sourceOf(database string, object *catalog.Object) *Source {
 		}
 	}
 	return source
+}
+
+// currentOf returns the table whose history an object keeps, or nil.
+func (b *binder) currentOf(database string, history *catalog.Object) *Source {
+	of := history.HistoryOf
+	if of == nil || of.Name == "" {
+		return nil
+	}
+	_, table, err := b.resolver.Resolve(tsql.Name{Schema: of.Schema, Object: of.Name}, Place{Database: database})
+	if fault.Is(err, fault.NotFound) {
+		return nil
+	} else if err != nil {
+		panic(fault.Abort{Err: err})
+	}
+	return &Source{Columns: table.Columns, Database: database, Object: table}
 }
 
 func (b *binder) tableFunction(node *tsql.TableFunction, in *scope) *Source {

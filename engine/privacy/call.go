@@ -80,9 +80,11 @@ func (c *checker) allowedCall(e *tsql.Call, t value.Type, args, keys []class) (c
 	case "LOWER", "LCASE":
 		return c.respell(e, t, args[0], strings.ToLower), one
 	case "TRIM", "LTRIM", "RTRIM":
-		if one {
+		if one || len(args) == 2 && args[1].form == constant && slices.Equal(args[1].texts, []string{" "}) {
 			return c.trim(e, t, args[0]), true
 		}
+	case "DATEFROMPARTS":
+		return dateOfParts(t, args)
 	case "CONCAT":
 		return c.concatCall(e, t, args, nil), true
 	case "CONCAT_WS":
@@ -133,9 +135,21 @@ func (c *checker) trim(e *tsql.Call, t value.Type, operand class) class {
 	return result
 }
 
+// dateOfParts folds a date whose parts are all written in place, so that it can be a guess.
+func dateOfParts(t value.Type, args []class) (class, bool) {
+	parts := make([]string, len(args))
+	for i, arg := range args {
+		if !arg.isInteger() {
+			return class{}, false
+		}
+		parts[i] = arg.texts[0]
+	}
+	return class{form: constant, typ: t, texts: []string{strings.Join(parts, ",")}, spelling: " DATEFROMPARTS"}, true
+}
+
 // character folds CHAR(10) and its kin, which are how separators are often written.
 func character(function string, t value.Type, arg class) (class, bool) {
-	if arg.form != constant || len(arg.texts) != 1 || !arg.typ.IsInteger() || arg.spelling != "" {
+	if !arg.isInteger() {
 		return class{}, false
 	}
 	n, err := strconv.Atoi(arg.texts[0])

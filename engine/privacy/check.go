@@ -100,11 +100,12 @@ func (c *Checked) Approve(guesses *budget.Budget) (*Approved, error) {
 // It returns how to mask rows of either, under the first one's names, and the further guesses that this costs.
 func CheckPair(a, b *Checked) ([]Output, []budget.Guess, error) {
 	c := newChecker(a.bound, a.policy)
-	var classes []class
+	node, classes := a.bound.Script.Query, make([]class, len(a.classes))
 	err := c.try(func() {
-		classes = c.combine(a.bound.Script.Query, "EXCEPT", a.classes, b.classes)
-		for _, key := range b.classes { // rows of this side are shown too
-			c.group(a.bound.Script.Query, key)
+		for i, left := range a.classes { // unlike EXCEPT, it shows no order: masked columns do not decide that of its samples
+			right := b.classes[i]
+			c.compareRows(node, left, right)
+			classes[i] = c.choose(node, bind.Common(left.typ, right.typ), left, right)
 		}
 	})
 	if err != nil {

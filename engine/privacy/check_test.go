@@ -9,6 +9,7 @@ import (
 	"sqltoai/engine/fault"
 	"sqltoai/engine/guard"
 	"sqltoai/engine/privacy"
+	"sqltoai/engine/privacy/rules"
 )
 
 func TestAllowedQueries(t *testing.T) {
@@ -61,6 +62,15 @@ func TestAllowedQueries(t *testing.T) {
 		{"SELECT Id FROM Person WHERE Salary = CAST(CAST('!#' AS varbinary(2)) AS int)", "c", 1},
 		{"WITH t AS (SELECT SUM(Id) AS total FROM Person) SELECT total AS Total FROM t ORDER BY total", "c", 0},
 		{"SELECT Id, Hired FROM Person FOR JSON PATH", "c", 0},
+		{"SELECT CONCAT(Last, '-', First, '-', Initial), STRING_AGG(Last, '-'), TRIM(' ' FROM Last), RTRIM(Last, ' ') FROM Person", "mmmm", 0},
+		{"SELECT First + N' – ' + Last FROM Person ORDER BY 1", "m", 0},
+		{"SELECT Id FROM Person WHERE BirthDate IN (DATEFROMPARTS(1980, 1, 31), DATEFROMPARTS(1980, 2, 1), '31.1.1980', '01/31/1980')", "c", 4},
+		{"SELECT Id FROM Person WHERE Last LIKE N'Ștef%' OR Last LIKE N'Жук%' OR Last LIKE N'%山田太%' OR Last LIKE N'შენ%' OR Last LIKE N'Lươ%'", "c", 25},
+		{"SELECT {fn DAYOFMONTH(Hired)}, @@DBTS FROM Person WHERE Hired < {fn NOW()} AND Id > 1", "cc", 0},
+		{"SELECT p.Last FROM Person p, Track t, Genre g WHERE MATCH(p-(t)->g) AND g.Id = 1", "m", 0},
+		{"SELECT * FROM Staff", "cmmc", 0},
+		{"SELECT Id, Gone, Grade, Name FROM Earlier", "cmmc", 0},
+		{"SELECT * FROM Orphan, cdc.dbo_Staff_CT, MSSQL_LedgerHistoryFor_7", "mmm", 0},
 	} {
 		checked, _, err := f.check(c.sql)
 		if err != nil {
@@ -90,7 +100,11 @@ func TestRefusedQueries(t *testing.T) {
 		"PERCENTILE_CONT(0.5) WITHIN GROUP (ORDER BY Salary) OVER ()", "NTILE(Phone) OVER (ORDER BY Id)",
 		"CAST('<a/>' AS xml).value('sql:column (\"Last\")', 'nvarchar(9)')", "Notes.value('.', 'int')", "Notes.exist('/a')", "TRIM('a' FROM Last)", "RTRIM(Last, 'a')", "UPPER(Last COLLATE Turkish_CI_AS)",
 		"UPPER(Last + '' COLLATE Turkish_CI_AS)", "Last + CAST(Id AS varchar)", "CONCAT(Last, Id)", "CONCAT(Last, BirthDate)",
-		"Initial + Initial + Initial", "Initial + '-' + Initial + '-' + Initial", "CONCAT(Initial, ' ' + Last, Initial, ' ' + Last, Initial)", "STRING_AGG(Initial, '')",
+		"Initial + Initial + Initial", "Initial + '-' + Initial + Initial + Initial", "Initial + NCHAR(1) + Initial + N'–' + Initial",
+		"ROW_NUMBER() OVER (ORDER BY Initial + '-' + Initial + '-' + Initial)", "COUNT(*) OVER (PARTITION BY NULLIF(CONCAT_WS('-', Initial, Initial, Initial), ''))",
+		"Initial + IIF(Id = 1, '-', '') + Initial + IIF(Id = 1, '-', '') + Initial", "{fn LENGTH(Last)}", "TRIM(' a' FROM Last)",
+		"CAST(ISNULL(Initial, N'–') + Last AS varchar(41))",
+		"CONCAT(Initial, ' ' + Last, Initial, ' ' + Last, Initial)", "STRING_AGG(Initial, '')",
 		"RTRIM(Initial + ' ') + RTRIM(Initial + ' ') + Initial", "Last + IIF(Id = 1, 'a', 'b') + IIF(Id = 2, 'a', 'b')", "ISNULL(Last, 'a') + ' ' + First",
 		"N'" + strings.Repeat(".", 3999) + "' + Last + Memo", "CONCAT(N'" + strings.Repeat(".", 3999) + "', Last)",
 		"dbo.Echo(Last)", "COALESCE(Last, dbo.Echo('x'))", "JSON_OBJECT('a':Last)", "(SELECT Last FOR XML PATH(''))", "Year + 0",
@@ -109,6 +123,7 @@ func TestRefusedQueries(t *testing.T) {
 		"Last = dbo.Echo('x')", "Last IN (SELECT Name FROM dbo.OrElse('x'))", "ISNULL(Last, 'a') = First", "Last + '' = First",
 		"Last LIKE 'G%'", "Last LIKE '%'", "Last LIKE '[a-m]bc%'", "Last LIKE 'abc_d%'", "Last LIKE 'Gaa%' ESCAPE 'a'", "Last LIKE First",
 		"'abc' LIKE Last", "Last LIKE CAST('G%bcd' AS char(2))", "Phone LIKE '123%'", "Last + First LIKE 'abc%'",
+		"Last LIKE N'GǶǶ%'", "Last LIKE N'Gــ%'", "Last LIKE N'G𐐀𐐀%'", "Last LIKE N'Gአአ%'", "Last LIKE N'ǶǶǶ_____'", "BirthDate = DATEFROMPARTS(1980, 1, Id)",
 		"Last LIKE '［a-m］bc%'", "Last LIKE 'G％％ab'", "Last LIKE ISNULL(NULLIF(SPACE(+2), '  '), 'G%abc')",
 		"Salary = IIF(Id = 1, CAST(1.25 AS decimal(3,1)), CAST(1.25 AS decimal(3,2)))",
 		"CONTAINS(Last, 'a')", "CONTAINS(*, 'a')", "CASE Last WHEN CAST(Id AS varchar) THEN 1 END = 1", "NULLIF(Last, CAST(Id AS varchar)) IS NULL",
@@ -188,6 +203,16 @@ func TestPairIsCheckedAsASetOperation(t *testing.T) {
 		outputs, _, err := privacy.CheckPair(other, masked)
 		if (err == nil) != allowed || allowed && len(outputs[0].Origins) == 0 {
 			t.Errorf("%s: got %v", sql, err)
+		}
+	}
+}
+
+func TestWhatMayBeReturnedMayBeComparedWithItself(t *testing.T) {
+	f := newFixture(t)
+	for _, sql := range []string{"SELECT COALESCE(Last, Title) FROM Person, Track", "SELECT Last FROM Person UNION ALL SELECT Name FROM Genre"} {
+		checked, _, _ := f.check(sql)
+		if outputs, _, err := privacy.CheckPair(checked, checked); err != nil || outputs[0].Treatment != rules.Masked {
+			t.Errorf("%s: got %v, %v", sql, outputs, err)
 		}
 	}
 }

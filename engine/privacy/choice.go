@@ -2,6 +2,7 @@ package privacy
 
 import (
 	"slices"
+	"time"
 
 	"sqltoai/engine/tsql"
 	"sqltoai/engine/value"
@@ -137,14 +138,23 @@ func suits(constant class, t value.Type) bool {
 		return false
 	}
 	for _, text := range constant.texts {
-		_, _, isTime := value.ParseTime(text)
 		_, notGUID := value.Parse(text, value.Type{Base: value.UniqueIdentifier})
 		switch family := t.Family(); {
-		case (family == value.DateFamily || family == value.TimeFamily) && (isTime || text == ""):
+		case (family == value.DateFamily || family == value.TimeFamily) && (text == "" || spellsTime(text)):
 		case family == value.GUIDFamily && notGUID == nil:
 		default:
 			return false
 		}
 	}
 	return true
+}
+
+// spellsTime reports whether text is a date or time in ISO 8601, or a date as people also write it for SQL Server.
+func spellsTime(text string) bool {
+	_, _, isISO := value.ParseTime(text)
+	return isISO || slices.ContainsFunc([]string{"2006-1-2", "2006/1/2", "1/2/2006", "2/1/2006", "2.1.2006", "Jan 2 2006", "January 2, 2006", "2 Jan 2006", "2 January 2006"},
+		func(layout string) bool {
+			_, err := time.Parse(layout, text)
+			return err == nil
+		})
 }

@@ -2,7 +2,11 @@ package privacy
 
 import (
 	"slices"
+	"strings"
+	"unicode"
+	"unicode/utf8"
 
+	"sqltoai/engine/bind"
 	"sqltoai/engine/privacy/rules"
 	"sqltoai/engine/value"
 )
@@ -53,6 +57,8 @@ type class struct {
 	loose bool
 	// multibyte is set when it is put together with a literal that takes more bytes than characters in some code pages.
 	multibyte bool
+	// hyphenated is set when it has a long run of values with only hyphens or apostrophes between them, which sorting passes over.
+	hyphenated bool
 }
 
 // outgrows reports whether c may take more room than its length says, in a type that counts bytes.
@@ -62,6 +68,11 @@ func (c class) hidden() bool { return c.form >= whole }
 
 // blank reports whether c is always NULL or empty.
 func (c class) blank() bool { return c.form == constant && !slices.ContainsFunc(c.texts, isFilled) }
+
+// isInteger reports whether c is one integer, whose digits are its text.
+func (c class) isInteger() bool {
+	return c.form == constant && len(c.texts) == 1 && c.typ.IsInteger() && c.spelling == ""
+}
 
 func isFilled(text string) bool { return text != "" }
 
@@ -73,15 +84,18 @@ func (c class) punctuation() bool {
 	return c.form == constant && !slices.ContainsFunc(c.texts, isGuess)
 }
 
-// isGuess reports whether text is more than ASCII punctuation. Other symbols count, since Ⓜ sorts like M.
+// isGuess reports whether text is more than everyday punctuation. Other symbols count, since Ⓜ sorts like M.
 func isGuess(text string) bool {
-	for i := range len(text) {
-		if b := text[i]; b >= 0x80 || b >= '0' && b <= '9' || b|0x20 >= 'a' && b|0x20 <= 'z' {
-			return true
+	return strings.ContainsFunc(text, func(r rune) bool {
+		if r < utf8.RuneSelf {
+			return unicode.IsLetter(r) || unicode.IsDigit(r)
 		}
-	}
-	return false
+		return !strings.ContainsRune("\u00a0–—·•…«»“”„‘’→", r)
+	})
 }
+
+// isMultibyte reports whether text takes more bytes than characters in some code pages.
+func isMultibyte(text string) bool { return bind.Units(text) < len(text) }
 
 // merge returns a computed class with the origins of all the operands, and the strongest protection among them.
 func merge(operands ...class) class {
@@ -90,7 +104,8 @@ func merge(operands ...class) class {
 		merged.masked = merged.masked || operand.masked
 		merged.known = merged.known || operand.known || operand.form == stored || operand.hidden() && !operand.masked
 		merged.loose = merged.loose || operand.loose
-		merged.multibyte = merged.multibyte || operand.multibyte
+		merged.multibyte = merged.multibyte || operand.multibyte || operand.form == constant && slices.ContainsFunc(operand.texts, isMultibyte)
+		merged.hyphenated = merged.hyphenated || operand.hyphenated
 		if operand.hidden() {
 			merged.form = withheld
 		}

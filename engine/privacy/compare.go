@@ -2,20 +2,11 @@ package privacy
 
 import (
 	"strings"
-	"unicode"
-	"unicode/utf8"
 
 	"sqltoai/engine/fault"
 	"sqltoai/engine/privacy/budget"
 	"sqltoai/engine/tsql"
 	"sqltoai/engine/value"
-)
-
-const (
-	patternCost = 5 // guesses that a LIKE pattern spends
-	shortestRun = 3 // letters or digits that a pattern needs between wildcards
-	// wildcardLookAlikes become %, _ or [ when the server fits a pattern to a code page.
-	wildcardLookAlikes = "％﹪٪‰＿‗［〚"
 )
 
 // compare checks a comparison, and returns the class of its answer.
@@ -104,88 +95,4 @@ func (c *checker) rejectPseudonyms(node tsql.Node, constant class) {
 				`parameter: {"value": %q, "masked": true} for the pseudonym, or "masked": false for the real value.`, text, text)})
 		}
 	}
-}
-
-func (c *checker) like(e *tsql.Like) class {
-	operand, pattern, escape := c.expr(e.Operand), c.expr(e.Pattern), null
-	if e.Escape != nil {
-		escape = c.expr(e.Escape)
-	}
-	switch {
-	case !operand.hidden() && pattern.isPattern && pattern.masked, pattern.masked && !pattern.isPattern, escape.masked:
-		return c.objectTo(e, narrowPattern, operand, pattern, escape)
-	case !operand.masked && !pattern.masked:
-		if operand.hidden() && pattern.form == constant {
-			c.rejectPatterns(e, pattern)
-		}
-		return class{}
-	case operand.form != whole && operand.form != sealed || pattern.isPattern && (operand.form != whole || !operand.masked):
-		return c.objectTo(e, notWhole, operand, pattern)
-	case !operand.typ.IsText() || !pattern.typ.IsText():
-		return c.objectTo(e, converts, operand, pattern)
-	case pattern.isPattern && !pattern.isNarrow && e.Escape == nil:
-		c.spend("pattern="+pattern.texts[0], patternCost)
-		return class{}
-	case pattern.form != constant || escape.form != constant || len(escape.texts) != 1 || isGuess(escape.texts[0]):
-		return c.objectTo(e, narrowPattern, operand, pattern)
-	}
-	for _, text := range pattern.texts {
-		if text == "" { // a test for emptiness, or an optional filter that is NULL
-			continue
-		}
-		if !isWide(text, escape.texts[0]) {
-			return c.objectTo(e, narrowPattern, operand)
-		}
-		c.spend("pattern"+escape.texts[0]+"="+text, patternCost)
-	}
-	c.rejectPatterns(e, pattern)
-	return class{}
-}
-
-// rejectPatterns is rejectPseudonyms for what stands between the % at a pattern's ends.
-func (c *checker) rejectPatterns(node tsql.Node, pattern class) {
-	for _, text := range pattern.texts {
-		if core := strings.Trim(text, "%"); !c.declared[text] && lettersAndDigits(core) >= shortestRun {
-			c.rejectPseudonyms(node, class{typ: pattern.typ, texts: []string{core}})
-		}
-	}
-}
-
-// isWide reports whether a pattern has no character class, and enough letters or digits in each of its fixed runs.
-func isWide(pattern, escape string) bool {
-	escapeRune, _ := utf8.DecodeRuneInString(escape)
-	var run strings.Builder
-	found, escaped := false, false
-	for _, r := range pattern + "%" {
-		switch {
-		case strings.ContainsRune(wildcardLookAlikes, r):
-			return false
-		case escaped:
-			run.WriteRune(r)
-			escaped = false
-		case escape != "" && r == escapeRune:
-			escaped = true
-		case r == '[':
-			return false
-		case r != '%' && r != '_':
-			run.WriteRune(r)
-		case run.Len() > 0:
-			if lettersAndDigits(run.String()) < shortestRun {
-				return false
-			}
-			found = true
-			run.Reset()
-		}
-	}
-	return found && run.Len() == 0 && !escaped
-}
-
-func lettersAndDigits(text string) int {
-	count := 0
-	for _, r := range text {
-		if unicode.IsLetter(r) || unicode.IsDigit(r) {
-			count++
-		}
-	}
-	return count
 }

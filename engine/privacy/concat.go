@@ -5,7 +5,6 @@ import (
 	"slices"
 	"strings"
 
-	"sqltoai/engine/bind"
 	"sqltoai/engine/tsql"
 	"sqltoai/engine/value"
 )
@@ -156,7 +155,6 @@ func (c *checker) concat(node tsql.Node, t value.Type, parts []class) class {
 			result.form, chosen = mixed, chosen || len(part.texts) > 1
 			fmt.Fprintf(&template, "%q", part.texts)
 			for _, text := range part.texts {
-				result.multibyte = result.multibyte || bind.Units(text) < len(text)
 				if isGuess(text) {
 					literals++
 				}
@@ -170,13 +168,30 @@ func (c *checker) concat(node tsql.Node, t value.Type, parts []class) class {
 		return c.derive(node, t, cuts, parts...)
 	}
 	if result.runs.longest > longestRun {
-		return c.derive(node, t, spellsOut, parts...)
+		if !hyphensSeparate(parts) {
+			return c.derive(node, t, spellsOut, parts...)
+		}
+		result.form, result.hyphenated = mixed, true
 	}
 	// Literals are paid for where they stand, or 26 paid letters would spell every word for free.
 	if literals > 0 {
 		c.spend("concatenation "+template.String(), literals)
 	}
 	return result
+}
+
+// hyphensSeparate reports whether no run of the parts is too long once hyphens and apostrophes count as separators,
+// as they do in a pseudonym and in a test for equality.
+func hyphensSeparate(parts []class) bool {
+	all := runs{unbroken: true}
+	for _, part := range parts {
+		own := runsOf(part)
+		if part.form == constant && len(part.texts) == 1 && strings.ContainsAny(part.texts[0], "-'") {
+			own = runs{}
+		}
+		all = all.then(own)
+	}
+	return all.longest <= longestRun
 }
 
 // concatConstants is concat where nothing is hidden. Constants stay known, as in '%' + @name + '%'.

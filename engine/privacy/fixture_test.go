@@ -23,7 +23,24 @@ func inline(name, parameters, columns, query string) *catalog.Object {
 	return bindtest.Object(catalog.InlineFunction, name, columns, "CREATE FUNCTION "+name+"("+parameters+") RETURNS TABLE AS RETURN "+query)
 }
 
+const staffColumns = "Id int; Gone date; Grade int; Name nvarchar(30)"
+
+func labelled(table *catalog.Object, column string) *catalog.Object {
+	table.Column(column).Sensitive = true
+	return table
+}
+
+func history(table *catalog.Object, of catalog.Reference) *catalog.Object {
+	table.HistoryOf = &of
+	return table
+}
+
 var erp = bindtest.Catalog{
+	labelled(bindtest.Table("Staff", staffColumns), "Grade"),
+	history(bindtest.Table("Earlier", staffColumns), catalog.Reference{Schema: "dbo", Name: "Staff"}),
+	history(bindtest.Table("Orphan", "Grade int"), catalog.Reference{}),
+	bindtest.Table("cdc.dbo_Staff_CT", "Grade int"),
+	bindtest.Table("MSSQL_LedgerHistoryFor_7", "Grade int"),
 	bindtest.Table("Person", "Id int; First nvarchar(20); Last nvarchar(40); Initial nchar(1); Memo nvarchar(max); "+
 		"BirthDate datetime; Salary decimal(10,2); Hired date; Notes xml; Boss int; Phone bigint; "+
 		"Full nvarchar(61) = ([First]+' ')+[Last]; Year int = datepart(year,[BirthDate]); Next int = [Id]+(1); Secret int ="),
@@ -60,6 +77,7 @@ func newFixture(t testing.TB) fixture {
 	}
 	set := rules.New([]config.Rule{
 		rule("*", "Name", config.Visible), rule("Track", "Title", config.Filterable), rule("Opened", "*", config.Visible),
+		rule("Staff", "Gone", config.Masked),
 	}, nil)
 	return fixture{t, privacy.Policy{Database: "Erp", Rules: set, Masker: masker, Anonymized: func(string) bool { return true }}}
 }

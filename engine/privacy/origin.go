@@ -22,10 +22,13 @@ func (c *checker) tableColumn(source *bind.Source, index int) class {
 	column := &source.Object.Columns[index]
 	result, known := c.stored[column]
 	if !known {
-		if column.Computed && c.policy.Anonymized(source.Database) {
+		switch anonymized := c.policy.Anonymized(source.Database); {
+		case anonymized && column.Computed:
 			c.stored[column] = c.unknownColumn(source, column) // ends a cycle
 			result = c.computedColumn(source, column)
-		} else {
+		case anonymized && isServersCopy(source.Object):
+			result = c.copiedColumn(source, column)
+		default:
 			result = c.ofOrigin(c.origin(source, column, c.decide(source, column).Treatment), column.Type)
 		}
 		if result.form == stored && c.policy.writable(source) {
@@ -148,6 +151,8 @@ func whyUnknown(object *catalog.Object, column *catalog.Column) string {
 	switch {
 	case object.System:
 		return name + " may hold values from tables or queries."
+	case object.Kind == catalog.Table && isServersCopy(object):
+		return name + " holds the server's copies of another table's rows."
 	case object.Kind == catalog.ScalarFunction || object.Kind == catalog.TableFunction:
 		return "What the " + string(object.Kind) + " " + name + " reads cannot be followed."
 	case object.Kind == catalog.Table && column.Expression == "", object.Kind != catalog.Table && object.Definition == "":
@@ -233,7 +238,7 @@ func (c *checker) exposedOutput(source *bind.Source, index int, made class) clas
 	isNew := !c.steered && (made.form > whole || made.derived)
 	made.derived = false
 	if !c.steered && c.trusted && (made.form == joined || made.form == mixed) {
-		made.form, made.runs, made.known = whole, oneValue, false
+		made.form, made.runs, made.known, made.hyphenated = whole, oneValue, false, false
 	}
 	return c.exposed(source, &source.Object.Columns[index], made, isNew)
 }

@@ -39,7 +39,7 @@ func (c *checker) cte(cte *tsql.CTE) {
 		before := c.ctes[cte]
 		c.ctes[cte] = asColumns(c.query(cte.Query))
 		if slices.EqualFunc(before, c.ctes[cte], func(a, b class) bool {
-			return a.form == b.form && a.known == b.known && a.masked == b.masked && a.runs == b.runs && a.typ == b.typ && len(a.origins) == len(b.origins)
+			return a.form == b.form && a.known == b.known && a.hyphenated == b.hyphenated && a.masked == b.masked && a.runs == b.runs && a.typ == b.typ && len(a.origins) == len(b.origins)
 		}) {
 			return
 		}
@@ -155,7 +155,11 @@ func (c *checker) groups(keys []tsql.Expr) {
 // group checks a grouping key. Servers often group by sorting, so the order of the groups would place each masked
 // value among the known ones. Literals may be there, since each is paid for as a guess.
 func (c *checker) group(node tsql.Node, key class) {
-	if key.form == mixed && key.known {
+	switch {
+	case key.form != mixed:
+	case key.hyphenated:
+		c.derive(node, key.typ, spellsOut, key)
+	case key.known:
 		c.derive(node, key.typ, interleaves, key)
 	}
 }
@@ -172,7 +176,11 @@ func (c *checker) sorts(items []*tsql.OrderItem) {
 }
 
 func (c *checker) sort(node tsql.Node, key class) {
-	if key.form == mixed {
+	switch {
+	case key.form != mixed:
+	case key.hyphenated:
+		c.derive(node, key.typ, spellsOut, key)
+	default:
 		c.derive(node, key.typ, pivots, key)
 	}
 }

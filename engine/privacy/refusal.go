@@ -72,7 +72,7 @@ func (c *checker) derive(node tsql.Node, t value.Type, why objection, operands .
 
 // unseen returns the class of a masked value whose making we did not follow.
 func (c *checker) unseen(made class) class {
-	made.form, made.masked, made.runs = whole, true, oneValue
+	made.form, made.masked, made.runs, made.hyphenated = whole, true, oneValue, false
 	if c.steered {
 		made.form = sealed
 		for _, origin := range made.origins {
@@ -84,7 +84,10 @@ func (c *checker) unseen(made class) class {
 
 func (c *checker) refusal(node tsql.Node, why objection, origins []*Origin) error {
 	origin := origins[max(0, slices.IndexFunc(origins, func(o *Origin) bool { return o.Treatment == rules.Masked }))]
-	if origin.Table == "" {
+	switch {
+	case origin.Table == "" && origin.Unknown != "":
+		return c.errorAt(node, "%s would reveal the masked result of %s: %s. %s", c.quote(node), origin.Name, why, origin.Unknown)
+	case origin.Table == "":
 		return c.errorAt(node, "%s would reveal the value behind the pseudonym in %s: %s.", c.quote(node), origin.Name, why)
 	}
 	return c.errorAt(node, "%s would reveal the masked column %s: %s. %s", c.quote(node), origin.Name, why, origin.remedy())

@@ -22,6 +22,10 @@ var schemaViews = sync.OnceValue(func() map[string]bool {
 		partition_functions partition_schemes partitions periods procedures schemas sensitivity_classifications
 		spatial_indexes sql_dependencies sql_expression_dependencies sql_modules stats stats_columns synonyms
 		syscolumns syscomments sysforeignkeys sysobjects system_columns system_objects system_views systypes
+		assembly_types change_tracking_tables configurations database_query_store_options destination_data_spaces
+		dm_db_file_space_usage edge_constraint_clauses edge_constraints fulltext_languages hash_indexes internal_tables
+		json_index_paths json_indexes security_policies security_predicates sysconstraints sysdepends sysindexkeys
+		syslanguages sysreferences system_parameters system_sql_modules xml_schema_collections
 		table_types tables time_zone_info trigger_events triggers types vector_indexes views xml_indexes`) {
 		names[name] = true
 	}

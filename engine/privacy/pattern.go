@@ -1,0 +1,121 @@
+package privacy
+
+import (
+	"strings"
+	"unicode"
+	"unicode/utf16"
+	"unicode/utf8"
+
+	"sqltoai/engine/tsql"
+)
+
+const (
+	patternCost = 5 // guesses that a LIKE pattern spends
+	shortestRun = 3 // letters or digits that a pattern needs between wildcards
+	// wildcardLookAlikes become %, _ or [ when the server fits a pattern to a code page.
+	wildcardLookAlikes = "％﹪٪‰＿‗［〚"
+)
+
+func (c *checker) like(e *tsql.Like) class {
+	operand, pattern, escape := c.expr(e.Operand), c.expr(e.Pattern), null
+	if e.Escape != nil {
+		escape = c.expr(e.Escape)
+	}
+	switch {
+	case !operand.hidden() && pattern.isPattern && pattern.masked, pattern.masked && !pattern.isPattern, escape.masked:
+		return c.objectTo(e, narrowPattern, operand, pattern, escape)
+	case !operand.masked && !pattern.masked:
+		if operand.hidden() && pattern.form == constant {
+			c.rejectPatterns(e, pattern)
+		}
+		return class{}
+	case operand.form != whole && operand.form != sealed || pattern.isPattern && (operand.form != whole || !operand.masked):
+		return c.objectTo(e, notWhole, operand, pattern)
+	case !operand.typ.IsText() || !pattern.typ.IsText():
+		return c.objectTo(e, converts, operand, pattern)
+	case pattern.isPattern && !pattern.isNarrow && e.Escape == nil:
+		c.spend("pattern="+pattern.texts[0], patternCost)
+		return class{}
+	case pattern.form != constant || escape.form != constant || len(escape.texts) != 1 || isGuess(escape.texts[0]):
+		return c.objectTo(e, narrowPattern, operand, pattern)
+	}
+	for _, text := range pattern.texts {
+		if text == "" { // a test for emptiness, or an optional filter that is NULL
+			continue
+		}
+		if !isWide(text, escape.texts[0]) {
+			return c.objectTo(e, narrowPattern, operand)
+		}
+		c.spend("pattern"+escape.texts[0]+"="+text, patternCost)
+	}
+	c.rejectPatterns(e, pattern)
+	return class{}
+}
+
+// rejectPatterns is rejectPseudonyms for what stands between the % at a pattern's ends.
+func (c *checker) rejectPatterns(node tsql.Node, pattern class) {
+	for _, text := range pattern.texts {
+		if core := strings.Trim(text, "%"); !c.declared[text] && lettersAndDigits(core) >= shortestRun {
+			c.rejectPseudonyms(node, class{typ: pattern.typ, texts: []string{core}})
+		}
+	}
+}
+
+// isWide reports whether a pattern has no character class, and enough letters or digits in each of its fixed runs.
+func isWide(pattern, escape string) bool {
+	escapeRune, _ := utf8.DecodeRuneInString(escape)
+	var run strings.Builder
+	found, escaped := false, false
+	for _, r := range pattern + "%" {
+		switch {
+		case strings.ContainsRune(wildcardLookAlikes, r):
+			return false
+		case escaped:
+			run.WriteRune(r)
+			escaped = false
+		case escape != "" && r == escapeRune:
+			escaped = true
+		case r == '[':
+			return false
+		case r != '%' && r != '_':
+			run.WriteRune(r)
+		case run.Len() > 0:
+			if lettersAndDigits(run.String()) < shortestRun {
+				return false
+			}
+			found = true
+			run.Reset()
+		}
+	}
+	return found && run.Len() == 0 && !escaped
+}
+
+// lettersAndDigits counts those that narrow a pattern. SQL Server passes over a letter to which its collation gives no
+// weight, and reads N'GǶǶ%' as 'G%'. So a letter that may have none counts only together with others of its own script.
+func lettersAndDigits(text string) (most int) {
+	const scriptBlock = 128
+	counts := map[rune]int{}
+	for _, r := range text {
+		switch {
+		case !unicode.IsLetter(r) && !unicode.IsDigit(r):
+		case unicode.Is(weighted, r):
+			counts[0]++
+		case utf16.RuneLen(r) == 1 && !unicode.In(r, unicode.Lm, unicode.Latin, unicode.Greek, unicode.Cyrillic):
+			counts[r/scriptBlock]++
+		}
+	}
+	for _, count := range counts {
+		most = max(most, count)
+	}
+	return most
+}
+
+// weighted holds the everyday alphabets, whose letters and digits have a weight even in the oldest collations.
+var weighted = &unicode.RangeTable{R16: []unicode.Range16{
+	{Lo: '0', Hi: 'ž', Stride: 1}, {Lo: 'Ơ', Hi: 'ơ', Stride: 1}, {Lo: 'Ư', Hi: 'ư', Stride: 1},
+	{Lo: 'Ά', Hi: 'ώ', Stride: 1}, {Lo: 'Ё', Hi: 'џ', Stride: 1},
+	{Lo: 0x05D0, Hi: 0x05EA, Stride: 1},                                                                                                                // Hebrew
+	{Lo: 0x0621, Hi: 0x063A, Stride: 1}, {Lo: 0x0641, Hi: 0x064A, Stride: 1}, {Lo: 0x067E, Hi: 0x06B7, Stride: 1}, {Lo: 0x06CC, Hi: 0x06CC, Stride: 1}, // Arabic
+	{Lo: 'Ạ', Hi: 'ỹ', Stride: 1}, {Lo: 'ぁ', Hi: 'ん', Stride: 1}, {Lo: 'ァ', Hi: 'ヶ', Stride: 1},
+	{Lo: '一', Hi: '龥', Stride: 1}, {Lo: '가', Hi: '힣', Stride: 1},
+}}
