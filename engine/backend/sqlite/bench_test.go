@@ -1,7 +1,6 @@
 package sqlite_test
 
 import (
-	"fmt"
 	"path/filepath"
 	"strings"
 	"testing"
@@ -78,17 +77,7 @@ func benchmarkBare(b *testing.B, path, sql string) {
 
 // BenchmarkCatalog reads a file of 5,000 tables, each with 20 columns, a foreign key and an index.
 func BenchmarkCatalog(b *testing.B) {
-	var script strings.Builder
-	script.WriteString("PRAGMA writable_schema = ON; BEGIN; CREATE TABLE seed (a); CREATE INDEX seedling ON seed (a);")
-	for i := range 5000 { // CREATE would take time in the square of their number, so they share one empty table's pages
-		table := fmt.Sprintf("CREATE TABLE T%d (Id INTEGER PRIMARY KEY, Parent INT REFERENCES T0 (Id)", i)
-		for column := range 18 {
-			table += fmt.Sprintf(", Field%d NVARCHAR(40) NOT NULL", column)
-		}
-		fmt.Fprintf(&script, "INSERT INTO sqlite_schema VALUES ('table', 'T%d', 'T%[1]d', 2, '%s)'), "+
-			"('index', 'I%[1]d', 'T%[1]d', 3, 'CREATE INDEX I%[1]d ON T%[1]d (Parent)');", i, table)
-	}
-	path := makeFile(b, script.String()+"COMMIT")
+	path := manyTables(b, 5000)
 	for name, load := range map[string]func(db *sqlite.Backend) (*catalog.Schema, error){
 		"named": func(db *sqlite.Backend) (*catalog.Schema, error) { return db.LoadNamed(b.Context(), "t2500") },
 		"all":   func(db *sqlite.Backend) (*catalog.Schema, error) { return db.LoadAll(b.Context()) },
@@ -108,5 +97,27 @@ func BenchmarkCatalog(b *testing.B) {
 				}
 			})
 		}
+	}
+}
+
+// BenchmarkSystemViews queries the same file.
+func BenchmarkSystemViews(b *testing.B) {
+	db := openFile(b, manyTables(b, 5000))
+	for name, sql := range map[string]string{
+		"tables": "SELECT name FROM sys.tables",
+		"join":   "SELECT t.name, TYPE_NAME(c.user_type_id) FROM sys.tables t JOIN sys.columns c ON c.object_id = t.object_id WHERE c.name = 'Parent'",
+	} {
+		b.Run(name, func(b *testing.B) {
+			query, err := approve(db, sql)
+			if err == nil {
+				_, err = db.LoadAll(b.Context())
+			}
+			for b.Loop() {
+				if err != nil {
+					b.Fatal(err)
+				}
+				err = db.Query(b.Context(), query, discard{})
+			}
+		})
 	}
 }

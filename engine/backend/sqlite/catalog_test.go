@@ -105,7 +105,7 @@ func TestRowCounts(t *testing.T) {
 func TestBrokenObjectsHideNoOthers(t *testing.T) {
 	b := openScript(t, numbers+`CREATE VIEW Broken AS SELECT * FROM Gone; PRAGMA writable_schema = ON;
 		INSERT INTO sqlite_schema VALUES ('table', 'Texts', 'Texts', 0, 'CREATE VIRTUAL TABLE Texts USING fts5(body)');`)
-	expect(t, b, "SELECT name FROM sys.objects ORDER BY name", "(Broken; N)")
+	expect(t, b, "SELECT name FROM sys.objects ORDER BY name", "(Broken; N; PK_N)")
 	expect(t, b, "SELECT * FROM Broken", "0103 broken")
 }
 

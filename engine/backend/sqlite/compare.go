@@ -2,7 +2,6 @@ package sqlite
 
 import (
 	"context"
-	"errors"
 
 	"github.com/ncruces/go-sqlite3"
 
@@ -48,9 +47,6 @@ func (b *Backend) Compare(ctx context.Context, pair tuning.Pair) (tuning.Differe
 }
 
 func (c *conn) match(rows *bothResults) (tuning.Difference, error) {
-	if err := c.registerCompared(); err != nil {
-		return tuning.Difference{}, err
-	}
 	c.compared = rows
 	defer func() { c.compared = nil }()
 	sorted, err := c.prepare("SELECT key FROM " + comparedRows + " ORDER BY key")
@@ -75,17 +71,6 @@ type comparedTable struct{ conn *conn }
 
 func (comparedTable) BestIndex(*sqlite3.IndexInfo) error  { return nil }
 func (t comparedTable) Open() (sqlite3.VTabCursor, error) { return t.conn.compared, nil }
-
-func (c *conn) registerCompared() error {
-	if c.functions[comparedRows] {
-		return nil
-	}
-	c.functions[comparedRows] = true
-	//nolint:staticcheck // the method that replaces it needs Go 1.27
-	return sqlite3.CreateModule(c.Conn, comparedRows, nil, func(db *sqlite3.Conn, _, _, _ string, _ ...string) (comparedTable, error) {
-		return comparedTable{c}, errors.Join(db.DeclareVTab("CREATE TABLE x(key)"), db.VTabConfig(sqlite3.VTAB_DIRECTONLY))
-	})
-}
 
 // bothResults gives the rows of one query and then of the other. Each is a key that ends in a byte for its side.
 type bothResults struct {

@@ -4,7 +4,6 @@ import (
 	"context"
 	"errors"
 	"fmt"
-	"os"
 	"path/filepath"
 	"slices"
 	"strings"
@@ -14,6 +13,7 @@ import (
 
 	"sqltoai/engine/backend/sqlite/eval"
 	"sqltoai/engine/backend/sqlite/schema"
+	"sqltoai/engine/backend/sqlite/system"
 	"sqltoai/engine/backend/sqlite/translate"
 )
 
@@ -23,7 +23,8 @@ const maxFunctions = 2000
 // conn is a connection with all that translated SQL needs. One goroutine uses it at a time.
 type conn struct {
 	*sqlite3.Conn
-	file      os.FileInfo
+	catalog   *schema.Cache            // of its file, and the same for all its readers
+	systems   map[string]*system.Table // that the running statements read
 	functions map[string]bool
 	indexes   map[string]*index // that the running statement seeks in, by table and column
 	compared  *bothResults      // the rows of the running comparison
@@ -31,11 +32,7 @@ type conn struct {
 	broken    bool
 }
 
-func connect(path string, file os.FileInfo, lockTimeout time.Duration) (*conn, error) {
-	return connectAs(sqlite3.OPEN_READONLY, path, file, lockTimeout)
-}
-
-func connectAs(mode sqlite3.OpenFlag, path string, file os.FileInfo, lockTimeout time.Duration) (*conn, error) {
+func connect(mode sqlite3.OpenFlag, path string, lockTimeout time.Duration) (*conn, error) {
 	path, err := filepath.Abs(path) // so that no name is taken for a URI
 	if err != nil {
 		return nil, err
@@ -44,8 +41,8 @@ func connectAs(mode sqlite3.OpenFlag, path string, file os.FileInfo, lockTimeout
 	if err != nil {
 		return nil, err
 	}
-	c := &conn{Conn: db, file: file, functions: map[string]bool{}, indexes: map[string]*index{}}
-	if err := errors.Join(c.BusyTimeout(lockTimeout), c.equip(), c.SetAuthorizer(authorizeRead)); err != nil {
+	c := &conn{Conn: db, catalog: &schema.Cache{}, systems: map[string]*system.Table{}, functions: map[string]bool{}, indexes: map[string]*index{}}
+	if err := errors.Join(checkSchemaSize(db, path), c.BusyTimeout(lockTimeout), c.equip(), c.SetAuthorizer(authorizeRead)); err != nil {
 		c.Close()
 		return nil, err
 	}
@@ -54,11 +51,15 @@ func connectAs(mode sqlite3.OpenFlag, path string, file os.FileInfo, lockTimeout
 
 // equip gives a connection what every translated statement may use.
 func (c *conn) equip() error {
+	stopRehashing(c.Conn)
 	c.Limit(sqlite3.LIMIT_LENGTH, eval.MaxBytes)
 	_, defensive := c.Config(sqlite3.DBCONFIG_DEFENSIVE, true)
 	// Old views write strings in double quotes. Our own quoted names all follow an alias, and so stay names.
 	_, quotes := c.Config(sqlite3.DBCONFIG_DQS_DML, true)
-	err := errors.Join(defensive, quotes, c.AnyCollationNeeded(), registerRows(c.Conn), c.registerSeeks(),
+	err := errors.Join(defensive, quotes, c.AnyCollationNeeded(), c.registerSeeks(),
+		registerTable(c, translate.RowsTable, withArgument(translate.RowsWidth), packedRows{}),
+		registerTable(c, translate.SystemTable, withArgument(translate.SystemWidth), systemRows{c}),
+		registerTable(c, comparedRows, "key", comparedTable{c}),
 		c.CreateCollation(eval.InstantCollation, eval.CompareInstants))
 	for _, collation := range eval.Collations() {
 		err = errors.Join(err, c.CreateCollation(collation.Name(), collation.Compare))
@@ -97,6 +98,7 @@ func (c *conn) run(ctx context.Context, work func(c *conn) error) (err error) {
 	}
 	c.SetInterrupt(context.Background())
 	c.forgetIndexes()
+	clear(c.systems)
 	c.broken = c.Exec("ROLLBACK") != nil
 	return err
 }
@@ -126,14 +128,8 @@ func (c *conn) start(program *translate.Program) (*sqlite3.Stmt, error) {
 		}
 	}
 	slots := slices.Clone(program.Slots)
-	if len(program.Systems) > 0 {
-		all, err := schema.LoadAll(c.Conn)
-		if err != nil {
-			return nil, err
-		}
-		for name, slot := range program.Systems {
-			slots[slot] = schema.SystemRows(name, program.Database, all)
-		}
+	if err := c.loadSystems(program); err != nil {
+		return nil, err
 	}
 	for _, assignment := range program.Prelude {
 		stmt, err := c.bound(assignment.SQL, slots)

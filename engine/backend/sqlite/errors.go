@@ -52,6 +52,8 @@ func (b *Backend) explain(ctx context.Context, err error, sensitive bool) error 
 		return fault.Wrap(err, fault.CannotConnect, "Cannot read %s (%v). Check its permissions and the free disk space.", b.path, code)
 	case code == sqlite3.TOOBIG:
 		return explainFailure(eval.ErrTooLarge, sensitive)
+	case errors.Is(err, errTooManyEntries):
+		return fault.Wrap(err, fault.OverLimit, "%s has more than %d tables, indexes, views and triggers. Copy the tables that you need into a smaller file.", b.path, maxSchemaEntries)
 	case errors.Is(err, errAborted):
 		return fault.Wrap(err, fault.OverLimit, "SQLite gave the query up: it needs more than 256 MB of memory, or is nested too deeply. Narrow or split it.")
 	}

@@ -39,3 +39,6 @@ func (b *Backend) Raw(sql string) error {
 		return stmt.Exec()
 	})
 }
+
+// StopRehashing is stopRehashing.
+var StopRehashing = stopRehashing

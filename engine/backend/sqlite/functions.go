@@ -1,13 +1,9 @@
 package sqlite
 
 import (
-	"fmt"
-	"strings"
-
 	"github.com/ncruces/go-sqlite3"
 
 	"sqltoai/engine/backend/sqlite/eval"
-	"sqltoai/engine/backend/sqlite/translate"
 )
 
 // ours keeps a function from the file's own views and triggers, and lets SQLite compute it once for constants.
@@ -99,64 +95,3 @@ func (g *group) Inverse(ctx sqlite3.Context, args ...sqlite3.Value) {
 }
 
 func (g *group) Value(ctx sqlite3.Context) { g.answer(ctx, g.state.Result(&g.Call)) }
-
-// packedRows is translate.RowsTable.
-type packedRows struct{}
-
-func registerRows(db *sqlite3.Conn) error {
-	//nolint:staticcheck // the method that replaces it needs Go 1.27
-	return sqlite3.CreateModule(db, translate.RowsTable, nil, func(db *sqlite3.Conn, _, _, _ string, _ ...string) (packedRows, error) {
-		var columns strings.Builder
-		for i := range translate.RowsWidth {
-			fmt.Fprintf(&columns, ", c%d", i+1)
-		}
-		if err := db.DeclareVTab("CREATE TABLE x(packed HIDDEN" + columns.String() + ")"); err != nil {
-			return packedRows{}, err
-		}
-		return packedRows{}, db.VTabConfig(sqlite3.VTAB_DIRECTONLY)
-	})
-}
-
-func (packedRows) BestIndex(plan *sqlite3.IndexInfo) error {
-	for i, constraint := range plan.Constraint {
-		if constraint.Column == 0 && constraint.Op == sqlite3.INDEX_CONSTRAINT_EQ && constraint.Usable {
-			plan.ConstraintUsage[i] = sqlite3.IndexConstraintUsage{Omit: true, ArgvIndex: 1}
-			plan.EstimatedCost, plan.EstimatedRows = 100, 10
-			return nil
-		}
-	}
-	return sqlite3.CONSTRAINT
-}
-
-func (packedRows) Open() (sqlite3.VTabCursor, error) { return &packedCursor{}, nil }
-
-type packedCursor struct {
-	table, rest []byte
-	row         []eval.Datum
-}
-
-func (c *packedCursor) Filter(_ int, _ string, args ...sqlite3.Value) error {
-	c.table = args[0].Blob(c.table[:0])
-	c.rest = c.table
-	return c.Next()
-}
-
-func (c *packedCursor) Next() error {
-	if c.row = c.row[:0]; len(c.rest) > 0 {
-		c.row, c.rest = eval.Unpack(c.rest, c.row)
-	}
-	return nil
-}
-
-func (c *packedCursor) EOF() bool { return len(c.row) == 0 }
-
-func (c *packedCursor) RowID() (int64, error) { return int64(len(c.table) - len(c.rest)), nil }
-
-func (c *packedCursor) Column(ctx sqlite3.Context, n int) error {
-	if n == 0 {
-		ctx.ResultBlob(c.table)
-	} else if n <= len(c.row) {
-		setResult(ctx, c.row[n-1])
-	}
-	return nil
-}

@@ -1,7 +1,7 @@
 // Package sqlite is the embedded backend: it runs T-SQL on an SQLite file.
 //
-// Package translate prints a query, eval supplies the functions that the printed SQL calls, and schema reads the catalog.
-// This package holds the connections and moves the rows.
+// Package translate prints a query, eval supplies the functions that the printed SQL calls, schema reads the catalog,
+// and system shows that as SQL Server's views. This package holds the connections and moves the rows.
 package sqlite
 
 import (
@@ -10,6 +10,8 @@ import (
 	"os"
 	"sync"
 	"time"
+
+	"github.com/ncruces/go-sqlite3"
 
 	"sqltoai/engine/backend/sqlite/schema"
 	"sqltoai/engine/backend/sqlite/translate"
@@ -31,9 +33,11 @@ type Backend struct {
 	name, path  string
 	lockTimeout time.Duration
 
-	mu     sync.Mutex
-	idle   []*conn
-	closed bool
+	mu      sync.Mutex
+	file    os.FileInfo   // that was last found at the path
+	catalog *schema.Cache // of that file
+	idle    []*conn       // connections to that file
+	closed  bool
 }
 
 // Open returns the database of that name in the file at path, which is first touched when it is used and never created.
@@ -67,7 +71,7 @@ func (b *Backend) Compile(_ context.Context, query *privacy.Approved) error {
 // LoadAll implements catalog.Source.
 func (b *Backend) LoadAll(ctx context.Context) (loaded *catalog.Schema, err error) {
 	err = b.use(ctx, false, func(c *conn) (err error) {
-		loaded, err = schema.LoadAll(c.Conn)
+		loaded, err = c.catalog.LoadAll(c.Conn)
 		return err
 	})
 	return loaded, err
@@ -86,11 +90,15 @@ func (b *Backend) LoadNamed(ctx context.Context, name string) (loaded *catalog.S
 func (b *Backend) Close() error {
 	b.mu.Lock()
 	defer b.mu.Unlock()
-	var err error
+	b.closed = true
+	return b.closeIdle()
+}
+
+func (b *Backend) closeIdle() (err error) {
 	for _, c := range b.idle {
 		err = errors.Join(err, c.Close())
 	}
-	b.idle, b.closed = nil, true
+	b.idle = nil
 	return err
 }
 
@@ -107,7 +115,7 @@ func (b *Backend) use(ctx context.Context, sensitive bool, work func(c *conn) er
 	coded := b.explain(ctx, c.run(ctx, work), sensitive)
 	b.mu.Lock()
 	defer b.mu.Unlock()
-	if b.closed || len(b.idle) == maxIdle || !c.reusable() {
+	if b.closed || c.catalog != b.catalog || len(b.idle) == maxIdle || !c.reusable() {
 		c.Close()
 	} else {
 		b.idle = append(b.idle, c)
@@ -122,17 +130,27 @@ func (b *Backend) take() (*conn, error) {
 		return nil, fault.Wrap(err, fault.CannotConnect,
 			"There is no readable file at %s for the database %s. Correct its path under [sqlite].", b.path, b.name)
 	}
-	b.mu.Lock()
-	for len(b.idle) > 0 {
-		c := b.idle[len(b.idle)-1]
-		b.idle = b.idle[:len(b.idle)-1]
-		if os.SameFile(c.file, file) {
-			b.mu.Unlock()
-			return c, nil
-		}
-		c.Close()
+	c, cache := b.takeIdle(file)
+	if c != nil {
+		return c, nil
 	}
-	b.mu.Unlock()
-	c, err := connect(b.path, file, b.lockTimeout)
-	return c, b.explain(context.Background(), err, false)
+	if c, err = connect(sqlite3.OPEN_READONLY, b.path, b.lockTimeout); err != nil {
+		return nil, b.explain(context.Background(), err, false)
+	}
+	c.catalog = cache
+	return c, nil
+}
+
+// takeIdle returns an idle connection to a file, if there is one, and the file's cache. It drops what was kept for another.
+func (b *Backend) takeIdle(file os.FileInfo) (c *conn, _ *schema.Cache) {
+	b.mu.Lock()
+	defer b.mu.Unlock()
+	if !os.SameFile(b.file, file) {
+		_ = b.closeIdle() // they only read
+		b.file, b.catalog = file, &schema.Cache{}
+	}
+	if last := len(b.idle) - 1; last >= 0 {
+		c, b.idle = b.idle[last], b.idle[:last]
+	}
+	return c, b.catalog
 }

@@ -24,8 +24,7 @@ func (b *Backend) Write(ctx context.Context, approved *write.Approved, outcome *
 			return write.RolledBack(err)
 		}
 	}
-	file, _ := os.Stat(b.path)
-	c, err := connectAs(sqlite3.OPEN_READWRITE, b.path, file, b.lockTimeout)
+	c, err := connect(sqlite3.OPEN_READWRITE, b.path, b.lockTimeout)
 	if err != nil {
 		return write.RolledBack(b.explainWrite(ctx, err))
 	}
@@ -59,7 +58,7 @@ func (b *Backend) undoDeadWrite(ctx context.Context) {
 	if _, err := os.Stat(b.path + "-journal"); err != nil {
 		return
 	}
-	if c, err := connectAs(sqlite3.OPEN_READWRITE, b.path, nil, b.lockTimeout); err == nil {
+	if c, err := connect(sqlite3.OPEN_READWRITE, b.path, b.lockTimeout); err == nil {
 		defer c.Close()
 		_ = c.run(ctx, func(c *conn) error { return c.Exec("SELECT 1 FROM sqlite_schema LIMIT 1") })
 	}

@@ -193,7 +193,7 @@ func (w *writer) definition(t *translate.Writer, statement tsql.Statement) error
 		return w.define("ANALYZE main."+translate.Quote(s.Name), nil) // SQL Server too makes statistics with an index
 	case *tsql.Drop:
 		for _, name := range s.Tables {
-			all, err := schema.LoadAll(w.Conn)
+			all, err := w.catalog.Structure(w.Conn)
 			if err == nil {
 				err = w.define(t.Drop(s, name, all))
 			}

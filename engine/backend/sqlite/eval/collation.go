@@ -174,8 +174,8 @@ func (c Collation) key(r rune) rune {
 	return fold(r)
 }
 
-// keys is key for a whole text. The result has as many characters.
-func (c Collation) keys(text string) string { return strings.Map(c.key, text) }
+// Keys returns the same text for all that the collation calls equal, but for trailing spaces. It has as many characters.
+func (c Collation) Keys(text string) string { return strings.Map(c.key, text) }
 
 // Cases returns the characters that the default collation calls equal to r, and r itself.
 func Cases(r rune) []rune {

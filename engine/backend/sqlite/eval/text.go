@@ -68,7 +68,7 @@ func substring(c *Call) Datum {
 }
 
 func charIndex(c *Call) Datum {
-	needle, text := c.Collation.keys(c.text(0)), []rune(c.Collation.keys(c.text(1)))
+	needle, text := c.Collation.Keys(c.text(0)), []rune(c.Collation.Keys(c.text(1)))
 	skipped := min(max(c.intOr(2, 1), 1)-1, int64(len(text)))
 	before, _, found := strings.Cut(string(text[skipped:]), needle)
 	if !found || needle == "" {
@@ -78,12 +78,12 @@ func charIndex(c *Call) Datum {
 }
 
 func replace(c *Call) Datum {
-	text, needle, with := c.runes(0), c.Collation.keys(c.text(1)), c.text(2)
+	text, needle, with := c.runes(0), c.Collation.Keys(c.text(1)), c.text(2)
 	if needle == "" {
 		return Text(string(text))
 	}
 	var out strings.Builder
-	for piece := range strings.SplitSeq(c.Collation.keys(string(text)), needle) {
+	for piece := range strings.SplitSeq(c.Collation.Keys(string(text)), needle) {
 		kept := utf8.RuneCountInString(piece)
 		out.WriteString(string(text[:kept]))
 		if text = text[kept:]; len(text) > 0 {
@@ -98,7 +98,7 @@ func replace(c *Call) Datum {
 }
 
 func translate(c *Call) Datum {
-	from, to := []rune(c.Collation.keys(c.text(1))), c.runes(2)
+	from, to := []rune(c.Collation.Keys(c.text(1))), c.runes(2)
 	if len(from) != len(to) {
 		return c.fail(errorf("The second and third arguments of TRANSLATE must have the same number of characters."))
 	}
@@ -187,20 +187,6 @@ func dataLength(c *Call) Datum {
 	return c.fail(unsupported("DATALENGTH of %s", c.Types[0].Base))
 }
 
-func quoteName(c *Call) Datum {
-	const longestName = 128
-	quote := "["
-	if c.has(1) {
-		quote = c.text(1)
-	}
-	for _, pair := range [...]string{"[]", "''", `""`, "()", "<>", "{}", "``"} {
-		if len(quote) == 1 && strings.Contains(pair, quote) && len(c.runes(0)) <= longestName {
-			return Text(pair[:1] + strings.ReplaceAll(c.text(0), pair[1:], pair[1:]+pair[1:]) + pair[1:])
-		}
-	}
-	return Datum{}
-}
-
 func str(c *Call) Datum {
 	x, width, places := decimal.NewFromFloatWithExponent(c.float(0), -30), int(c.intOr(1, 10)), c.intOr(2, 0)
 	if width < 1 || width > 8000 || places < 0 {
@@ -234,17 +220,4 @@ func stringSplit(c *Call) Datum {
 		table = Pack(table, Text(piece), Int(i+1))
 	}
 	return Blob(string(table))
-}
-
-// parseName returns one of up to four parts between dots, counted from the right.
-func parseName(c *Call) Datum {
-	if strings.ContainsAny(c.text(0), `[]"`) {
-		return c.fail(unsupported("PARSENAME of a quoted name"))
-	}
-	parts, wanted := strings.Split(c.text(0), "."), c.int(1)
-	tooLong := slices.ContainsFunc(parts, func(part string) bool { return utf8.RuneCountInString(part) > 128 })
-	if count := int64(len(parts)); count <= 4 && !tooLong && wanted >= 1 && wanted <= count && parts[count-wanted] != "" {
-		return Text(parts[count-wanted])
-	}
-	return Datum{}
 }

@@ -10,7 +10,6 @@ import (
 
 	"sqltoai/engine/backend/sqlite/translate"
 	"sqltoai/engine/catalog"
-	"sqltoai/engine/value"
 )
 
 // countedRows is the most rows that are counted. A larger table gets an estimate.
@@ -20,6 +19,11 @@ const countedRows = 2000
 func (r *reader) object(e *entry) *catalog.Object {
 	o := &catalog.Object{Kind: catalog.Table, RowCount: -1, Description: r.notes[[2]string{e.name}]}
 	o.Schema, o.Name = r.split(e.name)
+	var declared declarations
+	if !e.isView {
+		declared = r.parseTable(e.sql)
+		o.Columns = slices.Grow(o.Columns, declared.items)
+	}
 	primary, readable := r.columns(e, o)
 	for _, trigger := range e.triggers {
 		o.Triggers = append(o.Triggers, catalog.Trigger{
@@ -34,7 +38,6 @@ func (r *reader) object(e *entry) *catalog.Object {
 	if !readable {
 		return nil
 	}
-	declared := parseTable(e.sql)
 	o.Checks = declared.checks
 	for i := range o.Checks {
 		o.Checks[i].Name = cmp.Or(o.Checks[i].Name, "CK_"+o.Name+"_"+strconv.Itoa(i+1))
@@ -58,7 +61,7 @@ func (r *reader) columns(e *entry, o *catalog.Object) (primary []string, readabl
 	readable = r.pragma("table_xinfo", e.name, func(row *sqlite3.Stmt) {
 		name, hidden := row.ColumnText(1), row.ColumnInt(6)
 		column := catalog.Column{
-			Name: name, Type: TypeOf(row.ColumnText(2)), Nullable: !row.ColumnBool(3), Default: row.ColumnText(4),
+			Name: name, Type: r.typeOf(row.ColumnRawText(2)), Nullable: !row.ColumnBool(3), Default: row.ColumnText(4),
 			Hidden: hidden == virtualHidden, Computed: hidden >= generated, Description: r.notes[[2]string{e.name, name}],
 		}
 		if e.isView && row.ColumnText(2) == "BLOB" { // what SQLite calls a view's column of mixed or no type
@@ -180,42 +183,4 @@ func (r *reader) rowCount(name string) int64 {
 		}
 	})
 	return count
-}
-
-// TypeOf returns SQL Server's type for a declared one. What SQLite would store in any way at all is a sql_variant.
-func TypeOf(declared string) value.Type {
-	name, size, sized := strings.Cut(strings.ToLower(declared), "(")
-	name = strings.TrimSpace(name)
-	t, err := value.ParseType(declared, value.Max)
-	switch has := func(part string) bool { return strings.Contains(name, part) }; {
-	case name == "text" || name == "ntext":
-		return value.Type{Base: value.NVarChar, Length: value.Max}
-	case name == "timestamp" || strings.HasPrefix(name, "timestamp without"):
-		return value.Type{Base: value.DateTime2, Scale: 7}
-	case name == "timestamptz" || strings.HasPrefix(name, "timestamp with "):
-		return value.Type{Base: value.DateTimeOffset, Scale: 7}
-	case name == "real" || name == "float" || has("double") || !sized && (t.Base == value.Decimal || name == "number"):
-		return value.Type{Base: value.Float}
-	case name == "tinyint" && size == "1)" || name == "bool" || name == "boolean":
-		return value.Type{Base: value.Bit}
-	case name == "uuid" || name == "guid":
-		return value.Type{Base: value.UniqueIdentifier}
-	case name == "rowversion": // which masking would take for a harmless counter
-		return TypeOf("blob")
-	case name == "number":
-		return TypeOf("decimal(" + size)
-	case err == nil && (sized || t.Length == 0) && name != "sysname":
-		return t
-	case has("char") || has("clob") || has("text"):
-		return value.Type{Base: value.NVarChar, Length: value.Max}
-	case has("blob") || has("binary"):
-		return value.Type{Base: value.VarBinary, Length: value.Max}
-	case has("big") && has("int") || name == "int8":
-		return value.Type{Base: value.BigInt}
-	case has("int") && !has("point") && !has("interval"):
-		return value.Type{Base: value.Int}
-	case name == "datetime":
-		return value.Type{Base: value.DateTime2, Scale: 7}
-	}
-	return value.Type{Base: value.Variant}
 }

@@ -15,8 +15,10 @@ import (
 
 	"github.com/ncruces/go-sqlite3"
 
+	"sqltoai/engine/backend/sqlite/system"
 	"sqltoai/engine/backend/sqlite/translate"
 	"sqltoai/engine/catalog"
+	"sqltoai/engine/value"
 )
 
 const (
@@ -27,19 +29,14 @@ const (
 
 // Pragmas lists the pragmas that this package runs. None of them changes anything.
 func Pragmas() []string {
-	return []string{"table_xinfo", "index_list", "index_xinfo", "foreign_key_list", "encoding"}
-}
-
-// LoadAll reads every table and view. Like LoadNamed, it is meant to run in a transaction.
-func LoadAll(db *sqlite3.Conn) (*catalog.Schema, error) {
-	return load(db, func(string) bool { return true })
+	return []string{"table_xinfo", "index_list", "index_xinfo", "foreign_key_list", "encoding", "schema_version"}
 }
 
 // LoadNamed reads the tables and views, the system's too, that have this name in any schema.
 func LoadNamed(db *sqlite3.Conn, name string) (*catalog.Schema, error) {
-	loaded, err := load(db, func(other string) bool { return strings.EqualFold(other, name) })
+	loaded, err := newReader(db, func(other string) bool { return strings.EqualFold(other, name) }).load()
 	if err == nil {
-		loaded.Objects = append(loaded.Objects, systemViewsNamed(name)...)
+		loaded.Objects = append(loaded.Objects, system.Named(name)...)
 	}
 	return loaded, err
 }
@@ -47,9 +44,12 @@ func LoadNamed(db *sqlite3.Conn, name string) (*catalog.Schema, error) {
 // reader is the state of one load. Its first error sticks.
 type reader struct {
 	db        *sqlite3.Conn
+	wanted    func(name string) bool
 	schemas   []string
-	notes     map[[2]string]string // by object, as the file names it, and column
-	estimates map[string]int64     // of row counts, once they are needed
+	types     map[string]value.Type // by declaration
+	tokens    []token               // room for those of one table
+	notes     map[[2]string]string  // by object, as the file names it, and column
+	estimates map[string]int64      // of row counts, once they are needed
 	err       error
 }
 
@@ -61,11 +61,15 @@ type entry struct {
 	triggers  [][2]string       // name and CREATE statement
 }
 
-func load(db *sqlite3.Conn, wanted func(name string) bool) (*catalog.Schema, error) {
-	r := &reader{db: db, schemas: []string{defaultSchema}}
-	r.readNotes(wanted)
+func newReader(db *sqlite3.Conn, wanted func(name string) bool) *reader {
+	r := &reader{db: db, wanted: wanted, schemas: []string{defaultSchema}, types: map[string]value.Type{}}
+	r.readNotes()
+	return r
+}
+
+func (r *reader) load() (*catalog.Schema, error) {
 	loaded := &catalog.Schema{DefaultSchema: defaultSchema, Schemas: r.schemas}
-	for _, e := range r.entries(wanted) {
+	for _, e := range r.entries() {
 		if object := r.object(e); object != nil {
 			loaded.Objects = append(loaded.Objects, object)
 		}
@@ -98,15 +102,15 @@ func (r *reader) pragma(pragma, name string, row func(*sqlite3.Stmt)) bool {
 	return r.each("PRAGMA "+pragma+"("+translate.Quote(name)+")", row)
 }
 
-func (r *reader) readNotes(wanted func(name string) bool) {
+func (r *reader) readNotes() {
 	r.notes = map[[2]string]string{}
 	r.each("SELECT schema_name, object_name, column_name, description FROM main."+NotesTable, func(row *sqlite3.Stmt) {
 		schema, name := row.ColumnText(0), row.ColumnText(1)
-		reserved := schema == "" || strings.EqualFold(schema, "sys") || strings.EqualFold(schema, informationSchema)
+		reserved := schema == "" || strings.EqualFold(schema, "sys") || strings.EqualFold(schema, system.InformationSchema)
 		if !reserved && !slices.ContainsFunc(r.schemas, func(known string) bool { return strings.EqualFold(known, schema) }) {
 			r.schemas = append(r.schemas, schema)
 		}
-		if wanted(name) {
+		if r.wanted(name) {
 			r.notes[[2]string{translate.TableName(schema, name), row.ColumnText(2)}] = row.ColumnText(3)
 		}
 	})
@@ -122,12 +126,12 @@ func (r *reader) split(stored string) (schema, name string) {
 	return defaultSchema, stored
 }
 
-func (r *reader) entries(wanted func(name string) bool) []*entry {
+func (r *reader) entries() []*entry {
 	var entries []*entry
 	byName := map[string]*entry{}
 	r.each("SELECT tbl_name, type, name, sql FROM main.sqlite_schema", func(row *sqlite3.Stmt) {
 		stored := row.ColumnText(0)
-		if _, name := r.split(stored); !wanted(name) || stored == NotesTable || strings.HasPrefix(stored, "sqlite_") {
+		if _, name := r.split(stored); !r.wanted(name) || stored == NotesTable || strings.HasPrefix(stored, "sqlite_") {
 			return
 		}
 		e := byName[asciiUpper(stored)]
@@ -159,25 +163,4 @@ func asciiUpper(name string) string {
 		}
 		return r
 	}, name)
-}
-
-// IndexOrder returns the upper-case collation by which a whole index orders a table's column, if that is the column's
-// own and the file is in UTF-8. Otherwise it returns "".
-func IndexOrder(db *sqlite3.Conn, table, column string) (string, error) {
-	r := &reader{db: db}
-	_, own, _, _, _, err := db.TableColumnMetadata("main", table, column)
-	if err != nil {
-		return "", err
-	}
-	inUTF8, indexed := false, false
-	r.each("PRAGMA encoding", func(row *sqlite3.Stmt) { inUTF8 = row.ColumnText(0) == "UTF-8" })
-	r.pragma("index_list", table, func(index *sqlite3.Stmt) {
-		r.pragma("index_xinfo", index.ColumnText(1), func(key *sqlite3.Stmt) {
-			indexed = indexed || !index.ColumnBool(4) && key.ColumnInt(0) == 0 && key.ColumnText(2) == column && strings.EqualFold(key.ColumnText(4), own)
-		})
-	})
-	if !inUTF8 || !indexed {
-		return "", r.err
-	}
-	return strings.ToUpper(own), r.err
 }

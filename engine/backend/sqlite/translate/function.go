@@ -45,8 +45,10 @@ func formOf(name string) form {
 		return form{1, 1, false, (*printer).isJSON}
 	case "SCHEMA_NAME", "SCHEMA_ID":
 		return form{0, 1, false, (*printer).metadata}
-	case "OBJECT_NAME", "OBJECT_SCHEMA_NAME", "TYPE_NAME":
+	case "OBJECT_NAME", "OBJECT_SCHEMA_NAME", "OBJECT_DEFINITION", "TYPE_NAME":
 		return form{1, 1, false, (*printer).metadata}
+	case "COL_NAME":
+		return form{2, 2, false, (*printer).metadata}
 	case "OBJECT_ID":
 		return form{1, 2, false, (*printer).metadata}
 	case "COUNT", "COUNT_BIG", "APPROX_COUNT_DISTINCT", "MIN", "MAX", "SUM", "AVG", "STDEV", "STDEVP", "VAR", "VARP":
@@ -130,22 +132,26 @@ func (p *printer) fixed(call *tsql.Call) string {
 	return "('SQLite ' || sqlite_version())"
 }
 
-// metadata prints a look-up in the rows that the backend packs for the function's name: a key, and then a result.
+// metadata prints a look-up in the backend's rows for a function, which hold its result and then its arguments.
 func (p *printer) metadata(call *tsql.Call) string {
-	key := operand{stringLiteral("dbo"), eval.AnyText}
-	if len(call.Args) > 0 {
-		key = p.operand(call.Args[0])
-	} else if call.Name[0] == "SCHEMA_NAME" {
-		return key.SQL
+	name, collate := call.Name[0], comparison{Type: eval.AnyText}.collate()
+	var tests []string
+	for i, arg := range call.Args {
+		var key string
+		switch {
+		case name == "OBJECT_ID" && i == 0:
+			key = p.call("object_key", eval.AnyText, p.operand(arg), operand{stringLiteral(p.Database), eval.AnyText}).SQL + collate
+		case strings.HasSuffix(name, "_ID"):
+			key = p.exprAs(arg, eval.AnyText) + collate
+		default:
+			key = p.exprAs(arg, eval.AnyInteger)
+		}
+		tests = append(tests, columnName(i+1)+" = "+key)
 	}
-	if strings.HasSuffix(call.Name[0], "_ID") {
-		key.SQL = "replace(replace(" + p.convert(key, eval.AnyText) + ", '[', ''), ']', '') COLLATE " + eval.Collation{}.Name()
+	if len(tests) == 0 { // the default schema is the first
+		return "(SELECT c1 FROM " + p.systemRows(name) + ")"
 	}
-	found := key.SQL + " = c1"
-	if len(call.Args) > 1 { // the type of object
-		found += " AND " + p.convert(p.operand(call.Args[1]), eval.AnyText) + " COLLATE " + eval.Collation{}.Name() + " = c3"
-	}
-	return "(SELECT c2 FROM " + p.systemRows(call.Name[0]) + " WHERE " + found + ")"
+	return "(SELECT c1 FROM " + p.systemRows(name) + " WHERE " + strings.Join(tests, " AND ") + ")"
 }
 
 func (p *printer) exprsAs(list []tsql.Expr, t value.Type) []string {

@@ -8,6 +8,7 @@ package translate
 import (
 	"crypto/sha256"
 	"fmt"
+	"slices"
 	"strconv"
 	"strings"
 	"time"
@@ -24,6 +25,9 @@ const (
 	// RowsTable(blob) is a table-valued function with the columns c1 to c<RowsWidth>. It unpacks what eval.Pack made.
 	RowsTable = "packed_rows"
 	RowsWidth = 120
+	// SystemTable(name) is another, with up to SystemWidth columns, for what Program.Systems names.
+	SystemTable = "system_rows"
+	SystemWidth = 20
 	// LeastSpelling(table, column, text) and GreatestSpelling are bounds, in the order of the column's index, on
 	// the stored values that equal the text under the default collation.
 	LeastSpelling    = "least_spelling"
@@ -47,9 +51,9 @@ const (
 // Program is a translated script. Its statements refer to slot i of a list of values as ?<i+1>.
 type Program struct {
 	Database  string
-	Slots     []eval.Datum   // as they start
-	Prelude   []Assignment   // to run first, in order
-	Systems   map[string]int // slots to fill first with packed rows, by the name of a system view ("sys.tables") or function
+	Slots     []eval.Datum // as they start
+	Prelude   []Assignment // to run first, in order
+	Systems   []string     // the system views ("sys.tables") and metadata functions that it reads
 	SQL       string
 	Columns   []value.Column
 	Functions map[string]*eval.Function // by the name that the SQL calls
@@ -154,20 +158,12 @@ func (p *printer) options(hints []*tsql.Hint) {
 	}
 }
 
-func (p *printer) newSlot(d eval.Datum) int {
-	p.Slots = append(p.Slots, d)
-	return len(p.Slots) - 1
-}
-
 // systemRows prints a table of what the backend knows under that name.
 func (p *printer) systemRows(name string) string {
-	if _, known := p.Systems[name]; !known {
-		if p.Systems == nil {
-			p.Systems = map[string]int{}
-		}
-		p.Systems[name] = p.newSlot(eval.Datum{})
+	if !slices.Contains(p.Systems, name) {
+		p.Systems = append(p.Systems, name)
 	}
-	return RowsTable + "(" + placeholder(p.Systems[name]) + ")"
+	return SystemTable + "(" + stringLiteral(name) + ")"
 }
 
 func placeholder(slot int) string { return "?" + strconv.Itoa(slot+1) }
@@ -188,7 +184,7 @@ func (p *printer) slotOf(node tsql.Node) int {
 	if p.variables == nil {
 		p.variables = map[*bind.Variable]int{}
 	}
-	p.variables[variable] = p.newSlot(d)
+	p.variables[variable], p.Slots = len(p.Slots), append(p.Slots, d)
 	return p.variables[variable]
 }
 
