@@ -9,7 +9,6 @@ import (
 	"path/filepath"
 	"strings"
 	"testing"
-	"time"
 
 	"github.com/ncruces/go-sqlite3"
 
@@ -90,7 +89,7 @@ func runWithSubjects(m *testing.M) (code int, err error) {
 	if err := Execute(server, "master", "CREATE DATABASE "+name); err != nil {
 		return 0, err
 	}
-	defer func() { err = errors.Join(err, dropDatabase(server, name)) }()
+	defer func() { err = errors.Join(err, DropDatabase(server, name)) }()
 	if err := Execute(server, name, append(fixture, serverFixture...)...); err != nil {
 		return 0, err
 	}
@@ -113,17 +112,6 @@ func openEmbedded(path string) (*subject, error) {
 		return nil, err
 	}
 	return newSubject("Contract", sqlite.Open("Contract", path, config.Default("").Query)), nil
-}
-
-// dropDatabase waits for the sessions that were just closed to end on the server.
-func dropDatabase(server *config.Connection, name string) (err error) {
-	for range 100 {
-		if err = Execute(server, "master", "DROP DATABASE "+name); err == nil {
-			break
-		}
-		time.Sleep(200 * time.Millisecond)
-	}
-	return err
 }
 
 // onBoth runs a test on each backend.

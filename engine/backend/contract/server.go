@@ -6,6 +6,7 @@ import (
 	"net"
 	"net/url"
 	"strconv"
+	"time"
 
 	_ "github.com/microsoft/go-mssqldb" // the driver
 
@@ -30,4 +31,15 @@ func Execute(server *config.Connection, database string, batches ...string) erro
 		}
 	}
 	return nil
+}
+
+// DropDatabase waits for the sessions that were just closed to end on the server.
+func DropDatabase(server *config.Connection, name string) (err error) {
+	for range 100 {
+		if err = Execute(server, "master", "DROP DATABASE "+name); err == nil {
+			break
+		}
+		time.Sleep(200 * time.Millisecond)
+	}
+	return err
 }

@@ -5,7 +5,6 @@ import (
 
 	"github.com/ncruces/go-sqlite3"
 
-	"sqltoai/engine/backend/sqlite/eval"
 	"sqltoai/engine/backend/sqlite/translate"
 	"sqltoai/engine/privacy"
 	"sqltoai/engine/tuning"
@@ -25,16 +24,15 @@ func (b *Backend) Columns(_ context.Context, query *privacy.Approved) ([]value.C
 // become keys that SQLite sorts by their bytes, on disk if they are many.
 func (b *Backend) Compare(ctx context.Context, pair tuning.Pair) (tuning.Difference, error) {
 	rows := &bothResults{pair: pair}
-	var programs [2]*translate.Program
 	for side, query := range pair.Queries {
 		var err error
-		if programs[side], err = translate.Query(query.Bound(), query.Parameters(), b.name); err != nil {
+		if rows.programs[side], err = translate.Query(query.Bound(), query.Parameters(), b.name); err != nil {
 			return tuning.Difference{}, err
 		}
 	}
 	var difference tuning.Difference
 	err := b.use(ctx, pair.Queries[0].Sensitive() || pair.Queries[1].Sensitive(), func(c *conn) (err error) {
-		for side, program := range programs {
+		for side, program := range rows.programs {
 			if rows.statements[side], err = c.start(program); err != nil {
 				return err
 			}
@@ -75,6 +73,7 @@ func (t comparedTable) Open() (sqlite3.VTabCursor, error) { return t.conn.compar
 // bothResults gives the rows of one query and then of the other. Each is a key that ends in a byte for its side.
 type bothResults struct {
 	pair       tuning.Pair
+	programs   [2]*translate.Program
 	statements [2]*sqlite3.Stmt
 	side       int
 	key        []byte
@@ -102,7 +101,7 @@ func (r *bothResults) Next() error {
 		r.key = r.key[:0]
 		for i, c := range r.pair.Columns[r.side] {
 			if !r.pair.CountOnly {
-				r.key = appendKey(r.key, eval.Output(column(stmt, i), c.Type), c.Type)
+				r.key = appendKey(r.key, r.programs[r.side].Cell(i, column(stmt, i)), c.Type)
 			}
 		}
 		r.key = append(r.key, byte(r.side))

@@ -30,6 +30,8 @@ type conn struct {
 	compared  *bothResults      // the rows of the running comparison
 	failure   error             // the first that one of our functions had; SQLite keeps only its text
 	broken    bool
+
+	begin, rollback *sqlite3.Stmt // once they are needed
 }
 
 func connect(mode sqlite3.OpenFlag, path string, lockTimeout time.Duration) (*conn, error) {
@@ -56,15 +58,10 @@ func (c *conn) equip() error {
 	_, defensive := c.Config(sqlite3.DBCONFIG_DEFENSIVE, true)
 	// Old views write strings in double quotes. Our own quoted names all follow an alias, and so stay names.
 	_, quotes := c.Config(sqlite3.DBCONFIG_DQS_DML, true)
-	err := errors.Join(defensive, quotes, c.AnyCollationNeeded(), c.registerSeeks(),
+	return errors.Join(defensive, quotes, c.registerCollations(), c.registerSeeks(),
 		registerTable(c, translate.RowsTable, withArgument(translate.RowsWidth), packedRows{}),
 		registerTable(c, translate.SystemTable, withArgument(translate.SystemWidth), systemRows{c}),
-		registerTable(c, comparedRows, "key", comparedTable{c}),
-		c.CreateCollation(eval.InstantCollation, eval.CompareInstants))
-	for _, collation := range eval.Collations() {
-		err = errors.Join(err, c.CreateCollation(collation.Name(), collation.Compare))
-	}
-	return err
+		registerTable(c, comparedRows, "key", comparedTable{c}))
 }
 
 // authorizeRead denies all that is not known to only read.
@@ -88,7 +85,7 @@ func (c *conn) run(ctx context.Context, work func(c *conn) error) (err error) {
 			c.broken, err = true, fmt.Errorf("%w: %v", errAborted, r)
 		}
 	}()
-	if err := c.Exec("BEGIN"); err != nil {
+	if err := c.repeat(&c.begin, "BEGIN"); err != nil {
 		return err
 	}
 	c.SetInterrupt(ctx)
@@ -99,8 +96,23 @@ func (c *conn) run(ctx context.Context, work func(c *conn) error) (err error) {
 	c.SetInterrupt(context.Background())
 	c.forgetIndexes()
 	clear(c.systems)
-	c.broken = c.Exec("ROLLBACK") != nil
+	c.broken = c.repeat(&c.rollback, "ROLLBACK") != nil
 	return err
+}
+
+// repeat runs a statement that is kept prepared.
+func (c *conn) repeat(stmt **sqlite3.Stmt, sql string) (err error) {
+	if *stmt == nil {
+		if *stmt, _, err = c.Prepare(sql); err != nil {
+			return err
+		}
+	}
+	return (*stmt).Exec()
+}
+
+// Close rolls back what is not committed.
+func (c *conn) Close() error {
+	return errors.Join(c.begin.Close(), c.rollback.Close(), c.Conn.Close())
 }
 
 func (c *conn) reusable() bool {

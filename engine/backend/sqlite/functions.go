@@ -1,6 +1,10 @@
 package sqlite
 
 import (
+	"bytes"
+	"errors"
+	"strings"
+
 	"github.com/ncruces/go-sqlite3"
 
 	"sqltoai/engine/backend/sqlite/eval"
@@ -27,6 +31,23 @@ func (c *conn) register(name string, function *eval.Function) error {
 		b.load(args)
 		b.answer(ctx, b.Scalar())
 	})
+}
+
+// registerCollations gives SQLite ours, and lets any that only the file's own program knows compare bytes.
+func (c *conn) registerCollations() (err error) {
+	known := map[string]sqlite3.CollatingFunction{eval.InstantCollation: eval.CompareInstants}
+	for _, collation := range eval.Collations() {
+		known[collation.Name()] = collation.Compare
+	}
+	for name, compare := range known {
+		err = errors.Join(err, c.CreateCollation(name, compare))
+	}
+	return errors.Join(err, c.CollationNeeded(func(db *sqlite3.Conn, name string) {
+		// For a file in UTF-16, SQLite also asks for those that it has in UTF-8. Unanswered, it uses them.
+		if name = strings.ToLower(name); known[name] == nil && name != "nocase" && name != "rtrim" {
+			_ = db.CreateCollation(name, bytes.Compare) // SQLite reports one that is still missing
+		}
+	}))
 }
 
 // bridge carries arguments and results between SQLite and one function.

@@ -40,7 +40,7 @@ func (c *conn) time(program *translate.Program) (tuning.Run, error) {
 	}
 	defer stmt.Close()
 	var rows rowCounter
-	err = stream(stmt, program.Columns, &rows)
+	err = stream(stmt, program, &rows)
 	count := func(counter sqlite3.StmtStatus) int64 { return int64(uint32(stmt.Status(counter, false))) }
 	elapsed, cpu := time.Since(began).Seconds()*1000, (threadTime()-cpuBefore).Seconds()*1000
 	run := tuning.Run{

@@ -7,19 +7,20 @@ import (
 	"github.com/ncruces/go-sqlite3"
 
 	"sqltoai/engine/backend/sqlite/eval"
+	"sqltoai/engine/backend/sqlite/translate"
 	"sqltoai/engine/value"
 )
 
 // stream gives a statement's rows to sink. A query that fails before its first row never begins.
-func stream(stmt *sqlite3.Stmt, columns []value.Column, sink value.Sink) error {
+func stream(stmt *sqlite3.Stmt, program *translate.Program, sink value.Sink) error {
 	more := stmt.Step()
 	if err := stmt.Err(); err != nil {
 		return err
 	}
-	err := sink.Begin(slices.Clone(columns))
-	for row := make([]value.Value, len(columns)); more && err == nil; {
+	err := sink.Begin(slices.Clone(program.Columns))
+	for row := make([]value.Value, len(program.Columns)); more && err == nil; {
 		for i := range row {
-			row[i] = eval.Output(column(stmt, i), columns[i].Type)
+			row[i] = program.Cell(i, column(stmt, i))
 		}
 		if err = sink.Row(row); err == nil {
 			more = stmt.Step()

@@ -58,7 +58,7 @@ func (b *Backend) Query(ctx context.Context, query *privacy.Approved, sink value
 			return err
 		}
 		defer stmt.Close()
-		return stream(stmt, program.Columns, sink)
+		return stream(stmt, program, sink)
 	})
 }
 

@@ -98,3 +98,14 @@ func TestMisfitsDoNotLeak(t *testing.T) {
 		}
 	}
 }
+
+func TestTextInUTF16ComparesAsInUTF8(t *testing.T) {
+	for _, encoding := range []string{"UTF-16le", "UTF-16be"} {
+		b := openScript(t, "PRAGMA encoding = '"+encoding+`'; CREATE TABLE T (Name TEXT PRIMARY KEY, Code TEXT COLLATE NOCASE);
+			INSERT INTO T VALUES ('é', 'x'), ('Z', 'X '), ('a', 'y'); CREATE VIEW V AS SELECT Name FROM T WHERE Code = 'Y'`)
+		expect(t, b, "SELECT Name FROM T WHERE Name IN (N'É', 'A', 'z ') ORDER BY Name", "(a; é; Z)")
+		expect(t, b, "SELECT COUNT(DISTINCT Code), COUNT(DISTINCT RTRIM(Code) + 'é' COLLATE Latin1_General_BIN) FROM T", "(2|3)")
+		expect(t, b, "SELECT COUNT(*) FROM T WHERE Code COLLATE Latin1_General_BIN = 'X'", "(1)")
+		expect(t, b, "SELECT Name FROM V", "(a)")
+	}
+}

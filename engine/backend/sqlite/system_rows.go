@@ -18,7 +18,7 @@ func (c *conn) loadSystems(program *translate.Program) error {
 		return nil
 	}
 	load := c.catalog.Structure
-	if slices.ContainsFunc(program.Systems, system.CountsRows) {
+	if slices.ContainsFunc(program.Systems, system.FollowsData) {
 		load = c.catalog.LoadAll
 	}
 	all, err := load(c.Conn)

@@ -164,7 +164,7 @@ func (w *writer) execute(program *translate.Program, sink value.Sink) error {
 	if len(program.Columns) == 0 {
 		return stmt.Exec()
 	}
-	return stream(stmt, program.Columns, sink)
+	return stream(stmt, program, sink)
 }
 
 func (w *writer) change(program *translate.Program, err error) error {

@@ -2,6 +2,7 @@ package eval
 
 import (
 	"math"
+	"math/rand/v2"
 	"strings"
 	"sync"
 	"unicode/utf8"
@@ -13,9 +14,16 @@ import (
 
 const many = 254
 
+// Sliding goes before the name of an aggregate of floats over a window frame that rows leave.
+const Sliding = "sliding "
+
 // Lookup returns a T-SQL function or operator by its upper-case name, or one of the translator's helpers by its lower-case name.
 func Lookup(name string) (Builtin, bool) {
+	name, slides := strings.CutPrefix(name, Sliding)
 	builtin, ok := builtins()[name]
+	if slides {
+		builtin = slidingOf(builtin)
+	}
 	return builtin, ok
 }
 
@@ -71,20 +79,22 @@ var builtins = sync.OnceValue(func() map[string]Builtin {
 		"PARSENAME": scalar(2, 2, parseName),
 		"QUOTENAME": scalar(1, 2, quoteName), "STR": scalar(1, 3, str), "FORMAT": scalar(2, 3, format),
 		"DATALENGTH": scalar(1, 1, dataLength), "ISNUMERIC": takingNull(scalar(1, 1, isNumeric)),
-		"LEN":       scalar(1, 1, func(c *Call) Datum { return Int(utf8.RuneCountInString(strings.TrimRight(c.text(0), " "))) }),
-		"REPLICATE": scalar(2, 2, func(c *Call) Datum { return c.repeat(c.text(0), c.int(1)) }),
-		"SPACE":     scalar(1, 1, func(c *Call) Datum { return c.repeat(" ", c.int(0)) }),
-		"CONCAT":    takingNull(scalar(2, many, func(c *Call) Datum { return c.join(0, "") })),
-		"CONCAT_WS": takingNull(scalar(3, many, func(c *Call) Datum { return c.join(1, c.text(0)) })),
-		"ASCII":     firstCharacter(asciiCode),
-		"UNICODE":   firstCharacter(func(r rune) rune { return r }),
-		"CHAR":      character(math.MaxUint8, func(code int64) rune { return charmap.Windows1252.DecodeByte(byte(code)) }),
-		"NCHAR":     character(math.MaxUint16, func(code int64) rune { return rune(code) }),
-		"NEWID":     {Volatile: true, Run: func(*Call) Datum { return Text(strings.ToUpper(uuid.NewString())) }},
+		"LEN":            scalar(1, 1, func(c *Call) Datum { return Int(utf8.RuneCountInString(strings.TrimRight(c.text(0), " "))) }),
+		"REPLICATE":      scalar(2, 2, func(c *Call) Datum { return c.repeat(c.text(0), c.int(1)) }),
+		"SPACE":          scalar(1, 1, func(c *Call) Datum { return c.repeat(" ", c.int(0)) }),
+		"CONCAT":         takingNull(scalar(2, many, func(c *Call) Datum { return c.join(0, "") })),
+		"CONCAT_WS":      takingNull(scalar(3, many, func(c *Call) Datum { return c.join(1, c.text(0)) })),
+		"ASCII":          firstCharacter(asciiCode),
+		"UNICODE":        firstCharacter(func(r rune) rune { return r }),
+		"CHAR":           character(math.MaxUint8, func(code int64) rune { return charmap.Windows1252.DecodeByte(byte(code)) }),
+		"NCHAR":          character(math.MaxUint16, func(code int64) rune { return rune(code) }),
+		"NEWID":          {Volatile: true, Run: func(*Call) Datum { return Text(strings.ToUpper(uuid.NewString())) }},
+		"NEWID checksum": {Volatile: true, Run: func(*Call) Datum { return Int(int32(rand.Uint32())) }},
 
 		"YEAR": partFunction(year), "MONTH": partFunction(month), "DAY": partFunction(day),
-		"DATEPART": scalar(2, 2, func(c *Call) Datum { return Int(partOf(c.time(1), c.int(0))) }),
-		"DATENAME": scalar(2, 2, dateName), "DATEADD": scalar(3, 3, dateAdd), "DATETRUNC": scalar(2, 2, dateTrunc),
+		"DATEPART":    scalar(2, 2, func(c *Call) Datum { return Int(partOf(c.time(1), c.int(0))) }),
+		"DATE_BUCKET": scalar(3, 4, dateBucket),
+		"DATENAME":    scalar(2, 2, dateName), "DATEADD": scalar(3, 3, dateAdd), "DATETRUNC": scalar(2, 2, dateTrunc),
 		"DATEDIFF": scalar(3, 3, dateDiff), "DATEDIFF_BIG": scalar(3, 3, dateDiff),
 		"EOMONTH": scalar(1, 2, endOfMonth), "ISDATE": takingNull(scalar(1, 1, isDate)),
 		"DATEFROMPARTS": fromParts(0, 3), "SMALLDATETIMEFROMPARTS": fromParts(0, 5), "DATETIMEFROMPARTS": fromParts(0, 7),
@@ -108,76 +118,3 @@ var builtins = sync.OnceValue(func() map[string]Builtin {
 		"rows": takingNull(scalar(1, 1, rowCount)), "percent": takingNull(scalar(2, 2, percentOf)), "deeper": scalar(2, 2, deeper),
 	}
 })
-
-// fitting is Stored for a date that is compared. A misfit, which would compare as text, fails; a blank is no date.
-func fitting(c *Call) Datum {
-	d := Stored(c.Args[0], c.Result)
-	switch {
-	case !misfit(d, c.Result):
-		return d
-	case d == Text(""):
-		return Datum{}
-	}
-	return c.check(Convert(d, c.Result, c.Result, NoStyle))
-}
-
-// widen returns a decimal in the form that sorts, and narrow undoes that.
-func widen(c *Call) Datum {
-	if misfit(c.Args[0], c.Result) {
-		return c.Args[0]
-	}
-	return Widen(c.decimal())
-}
-
-func narrow(c *Call) Datum {
-	if !isWide(c.Args[0]) {
-		return c.Args[0]
-	}
-	return OfDecimal(c.decimal())
-}
-
-// rowCount checks the number of a TOP, OFFSET or FETCH. SQLite would take a negative one for "all".
-func rowCount(c *Call) Datum {
-	if c.Args[0].Kind != IntKind || c.Args[0].N < 0 {
-		return c.fail(errorf("The number of rows in TOP, OFFSET or FETCH must be an integer that is not negative."))
-	}
-	return c.Args[0]
-}
-
-// percentOf returns how many of a number of rows TOP PERCENT keeps.
-func percentOf(c *Call) Datum {
-	percent := c.float(0)
-	if c.Args[0].IsNull() || percent < 0 || percent > 100 {
-		return c.fail(errorf("Percent values must be between 0 and 100."))
-	}
-	return Int(int64(math.Ceil(percent * c.float(1) / 100)))
-}
-
-// deeper counts one more level of a recursive CTE, up to a limit unless that is 0.
-func deeper(c *Call) Datum {
-	depth, limit := c.int(0)+1, c.int(1)
-	if limit > 0 && depth > limit {
-		return c.fail(errorf("The maximum recursion %d has been exhausted. End the recursion sooner, or add OPTION (MAXRECURSION n).", limit))
-	}
-	return Int(depth)
-}
-
-func generateSeries(c *Call) Datum {
-	if IsExact(c.Types[0]) {
-		return c.fail(unsupported("GENERATE_SERIES of decimals"))
-	}
-	first, last := c.int(0), c.int(1)
-	step := c.intOr(2, 1-2*Bool(first > last).N)
-	if step == 0 {
-		return c.fail(errorf("The step of GENERATE_SERIES cannot be 0."))
-	}
-	count := math.Floor((float64(last)-float64(first))/float64(step)) + 1
-	if count > MaxBytes/8 {
-		return c.fail(ErrTooLarge)
-	}
-	var table []byte
-	for i := range int64(count) {
-		table = Pack(table, Int(first+i*step))
-	}
-	return Blob(string(table))
-}

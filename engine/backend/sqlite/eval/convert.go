@@ -173,7 +173,7 @@ func toNumber(d Datum, from, to value.Type) (Datum, error) {
 	case from.Family() != value.NumberFamily:
 		return Datum{}, noConversion(from, to)
 	case IsExact(from) && from.Base != value.Decimal && to.IsInteger():
-		d = OfDecimal(decimalOf(d, 0)) // money is rounded, all else is cut off
+		d = ofDecimal(decimalOf(d, 0)) // money is rounded, all else is cut off
 	case IsExact(from) && d.Kind == RealKind:
 		d = settle(d, scaleOf(from))
 	}
@@ -185,7 +185,7 @@ func settle(d Datum, scale int) Datum {
 	if n, ok := units(d, scale); ok && scale <= FloatDigits {
 		return ofUnits(n, scale)
 	}
-	return OfDecimal(decimalOf(d, scale))
+	return ofDecimal(decimalOf(d, scale))
 }
 
 func fitNumber(d Datum, to value.Type) (Datum, error) {
@@ -200,7 +200,7 @@ func fitNumber(d Datum, to value.Type) (Datum, error) {
 	if isWide(d) {
 		x := decimalOf(d, wideScale)
 		if f = x.InexactFloat64(); to.IsInteger() {
-			d = OfDecimal(x.Truncate(0))
+			d = ofDecimal(x.Truncate(0))
 		}
 	}
 	switch {
@@ -243,7 +243,7 @@ func parseNumber(text string, to value.Type) (Datum, bool) {
 		return Datum{}, false
 	}
 	x, err := decimal.NewFromString(text)
-	return OfDecimal(x.Round(int32(scaleOf(to)))), err == nil
+	return ofDecimal(x.Round(int32(scaleOf(to)))), err == nil
 }
 
 func toTime(d Datum, from, to value.Type, style int) (Datum, error) {
@@ -307,26 +307,4 @@ func cast(try bool) Builtin {
 		}
 		return c.check(d, err)
 	}}
-}
-
-// Stored returns the value of a table's or view's column in the form that its type has in a query. A misfit stays as it is.
-func Stored(d Datum, t value.Type) Datum {
-	switch {
-	case IsExact(t) && d.Kind == RealKind && !misfit(d, t):
-		return settle(d, scaleOf(t))
-	case !IsTemporal(t) || d.IsNull():
-		return d
-	}
-	if t.Base == value.DateTime {
-		t = StoredDateTime
-	}
-	if moment, ok := storedTime(d, t); ok {
-		if fitted, err := fitTime(moment, t); err == nil {
-			return fitted
-		}
-	}
-	if d.Kind == BlobKind {
-		return d
-	}
-	return Text(Output(d, AnyText).String())
 }

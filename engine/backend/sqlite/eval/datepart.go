@@ -50,7 +50,7 @@ func DatePart(name string) int {
 
 // TakesDatePart reports whether a function's first argument is the number of a date part.
 func TakesDatePart(function string) bool {
-	return slices.Contains([]string{"DATEADD", "DATEDIFF", "DATEDIFF_BIG", "DATENAME", "DATEPART", "DATETRUNC"}, function)
+	return slices.Contains([]string{"DATE_BUCKET", "DATEADD", "DATEDIFF", "DATEDIFF_BIG", "DATENAME", "DATEPART", "DATETRUNC"}, function)
 }
 
 func partOf(moment time.Time, part int64) int {
@@ -172,6 +172,33 @@ func dateTrunc(c *Call) Datum {
 	}
 	return c.ofTime(addTicks(moment, -ticksOf(moment)%partTicks[part]))
 }
+
+// dateBucket returns the start of the span, of that many parts from an origin, that holds a moment.
+func dateBucket(c *Call) Datum {
+	part, width, moment := c.int(0), c.int(1), c.time(2)
+	origin := momentOf(Int(int64(ticks1900)))
+	if c.has(3) {
+		origin = c.time(3)
+	}
+	switch months := int64(partMonths[part]); {
+	case part == isoWeek || part == dayOfYear || part == weekday || part > millisecond:
+		return c.wrongPart("DATE_BUCKET")
+	case width < 1 || width > maxDays/7:
+		return c.fail(errorf("The width of DATE_BUCKET must be a number from 1 to %d.", maxDays/7))
+	case c.Types[2].Base == value.DateTimeOffset:
+		return c.fail(unsupported("DATE_BUCKET of a datetimeoffset"))
+	case months > 0:
+		passed := boundaries(moment, month) - boundaries(origin, month)
+		if addMonths(origin, passed).After(moment) {
+			passed--
+		}
+		return c.ofTime(addMonths(origin, floorTo(passed, width*months)))
+	}
+	return c.ofTime(addTicks(origin, floorTo(ticksOf(moment)-ticksOf(origin), width*partTicks[part])))
+}
+
+// floorTo returns the greatest multiple of step that is no more than n.
+func floorTo(n, step int64) int64 { return n - (n%step+step)%step }
 
 func endOfMonth(c *Call) Datum {
 	moment := addMonths(c.time(0), c.intOr(1, 0))

@@ -3,7 +3,7 @@
 // Inside a running query a value is a Datum, and its static type says how to read it:
 //
 //   - integers and bits are integers, and floats are reals;
-//   - a decimal is a number while a float64 holds it exactly, and else a wide blob (see Widen);
+//   - a decimal is a number while a float64 holds it exactly, and else a wide blob (see wideOf);
 //   - a date or time is a count of 100 ns ticks, and a datetimeoffset a text that starts with its instant;
 //   - text and GUIDs are text, and binary values are blobs.
 //

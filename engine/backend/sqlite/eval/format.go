@@ -1,6 +1,7 @@
 package eval
 
 import (
+	"strconv"
 	"strings"
 	"time"
 
@@ -62,6 +63,8 @@ func formatTime(moment time.Time, format string) (string, bool) {
 	for format != "" {
 		piece, rest := format[:1], format[1:]
 		switch {
+		case piece == "H" && !strings.HasPrefix(rest, "H"): // for which Go has no layout
+			piece = strconv.Itoa(moment.Hour())
 		case strings.ContainsAny(piece, "dfFghHKmMstyz%"):
 			rest = strings.TrimLeft(format, piece)
 			layout, ok := layoutOf(timeFields[:], format[:len(format)-len(rest)])

@@ -32,8 +32,8 @@ func isWide(d Datum) bool {
 
 func wideZero() *big.Int { return new(big.Int).Lsh(big.NewInt(1), wideBytes*8-1) }
 
-// Widen returns a decimal as a blob. Such blobs sort as their numbers do.
-func Widen(x decimal.Decimal) Datum {
+// wideOf returns a decimal as a blob. Such blobs sort as their numbers do.
+func wideOf(x decimal.Decimal) Datum {
 	n := x.Shift(wideScale).BigInt()
 	if n.BitLen() >= wideBytes*8-1 { // only a stored float can be so large
 		n.Mul(big.NewInt(int64(n.Sign())), new(big.Int).Rsh(wideZero(), 1))
@@ -70,8 +70,8 @@ func decimalOf(d Datum, scale int) decimal.Decimal {
 	return decimal.NewFromInt(d.N)
 }
 
-// OfDecimal returns the one datum that stands for a number, so that equal numbers are equal to SQLite.
-func OfDecimal(x decimal.Decimal) Datum {
+// ofDecimal returns the one datum that stands for a number, so that equal numbers are equal to SQLite.
+func ofDecimal(x decimal.Decimal) Datum {
 	spelled := x.String()
 	if n, err := strconv.ParseInt(spelled, 10, 64); err == nil {
 		return Int(n)
@@ -79,7 +79,7 @@ func OfDecimal(x decimal.Decimal) Datum {
 	if f, _ := strconv.ParseFloat(spelled, 64); strconv.FormatFloat(f, 'f', -1, 64) == spelled {
 		return Real(f)
 	}
-	return Widen(x)
+	return wideOf(x)
 }
 
 // fitDecimal rounds a number to a type's scale.
@@ -88,7 +88,7 @@ func fitDecimal(x decimal.Decimal, t value.Type) (Datum, error) {
 	if x = x.Round(int32(fraction)); x.Abs().Cmp(decimal.New(1, int32(whole))) >= 0 {
 		return Datum{}, overflow(t)
 	}
-	return OfDecimal(x), nil
+	return ofDecimal(x), nil
 }
 
 func spellDecimal(d Datum, scale int) string {

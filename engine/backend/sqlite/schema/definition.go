@@ -10,6 +10,7 @@ import (
 
 	"sqltoai/engine/backend/sqlite/translate"
 	"sqltoai/engine/catalog"
+	"sqltoai/engine/tsql"
 	"sqltoai/engine/value"
 )
 
@@ -69,7 +70,7 @@ func (r *reader) qualified(sql string) string {
 	done := 0
 	for _, t := range words(sql) {
 		if schema, name := r.split(t.name()); schema != defaultSchema && t.text[0] != '\'' && r.exists(t.name()) {
-			out.WriteString(sql[done:t.at] + catalog.Quote(schema) + "." + catalog.Quote(name))
+			out.WriteString(sql[done:t.at] + tsql.QuoteIfNeeded(schema) + "." + tsql.QuoteIfNeeded(name))
 			done = t.end()
 		}
 	}

@@ -61,11 +61,11 @@ func (r *reader) columns(e *entry, o *catalog.Object) (primary []string, readabl
 	readable = r.pragma("table_xinfo", e.name, func(row *sqlite3.Stmt) {
 		name, hidden := row.ColumnText(1), row.ColumnInt(6)
 		column := catalog.Column{
-			Name: name, Type: r.typeOf(row.ColumnRawText(2)), Nullable: !row.ColumnBool(3), Default: row.ColumnText(4),
+			Name: name, Type: r.knownType(row.ColumnRawText(2)), Nullable: !row.ColumnBool(3), Default: row.ColumnText(4),
 			Hidden: hidden == virtualHidden, Computed: hidden >= generated, Description: r.notes[[2]string{e.name, name}],
 		}
 		if e.isView && row.ColumnText(2) == "BLOB" { // what SQLite calls a view's column of mixed or no type
-			column.Type = TypeOf("")
+			column.Type = typeOf("")
 		}
 		if column.Default != "" {
 			column.DefaultName = "DF_" + o.Name + "_" + name

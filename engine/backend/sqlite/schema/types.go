@@ -6,18 +6,18 @@ import (
 	"sqltoai/engine/value"
 )
 
-// typeOf is TypeOf for a file that declares few types many times.
-func (r *reader) typeOf(declared []byte) value.Type {
+// knownType is typeOf for a file that declares few types many times.
+func (r *reader) knownType(declared []byte) value.Type {
 	t, known := r.types[string(declared)]
 	if !known {
-		t = TypeOf(string(declared))
+		t = typeOf(string(declared))
 		r.types[string(declared)] = t
 	}
 	return t
 }
 
-// TypeOf returns SQL Server's type for a declared one. What SQLite would store in any way at all is a sql_variant.
-func TypeOf(declared string) value.Type {
+// typeOf returns SQL Server's type for a declared one. What SQLite would store in any way at all is a sql_variant.
+func typeOf(declared string) value.Type {
 	name, size, sized := strings.Cut(strings.ToLower(declared), "(")
 	name = strings.TrimSpace(name)
 	t, err := value.ParseType(declared, value.Max)
@@ -35,9 +35,9 @@ func TypeOf(declared string) value.Type {
 	case name == "uuid" || name == "guid":
 		return value.Type{Base: value.UniqueIdentifier}
 	case name == "rowversion": // which masking would take for a harmless counter
-		return TypeOf("blob")
+		return typeOf("blob")
 	case name == "number":
-		return TypeOf("decimal(" + size)
+		return typeOf("decimal(" + size)
 	case err == nil && (sized || t.Length == 0) && name != "sysname":
 		return t
 	case has("char") || has("clob") || has("text"):

@@ -12,7 +12,7 @@ func TestTypeOf(t *testing.T) {
 		"": "sql_variant", "ANY": "sql_variant", "POINT": "sql_variant", "STRING": "sql_variant", "NUM": "sql_variant",
 		"ROWVERSION": "varbinary(max)",
 	} {
-		if got := TypeOf(declared).String(); got != want {
+		if got := typeOf(declared).String(); got != want {
 			t.Errorf("%q is %s, want %s", declared, got, want)
 		}
 	}

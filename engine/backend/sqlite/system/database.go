@@ -130,6 +130,13 @@ type place struct {
 	ordinal int // of the column in its owner or part, from 1
 }
 
+func (p place) description() string {
+	if p.column != nil {
+		return p.column.Description
+	}
+	return p.Description
+}
+
 // target returns the table that a foreign key refers to. SQLite lets it be missing.
 func (p place) target() *owner {
 	if found := p.byName[[2]string{catalog.Fold(p.part.key.Target.Schema), catalog.Fold(p.part.key.Target.Name)}]; found != nil {
@@ -158,6 +165,8 @@ type level func(d *Database) []place
 
 func never(*Database) []place { return nil }
 
+func once(d *Database) []place { return []place{{Database: d}} }
+
 func perSchema(d *Database) (places []place) {
 	for i, schema := range d.schemas {
 		places = append(places, place{Database: d, owner: &owner{Object: &catalog.Object{Schema: schema}, schemaID: i + 1}})
@@ -184,6 +193,10 @@ func perColumn(d *Database) []place {
 		}
 	}
 	return places
+}
+
+func perDescription(d *Database) []place {
+	return slices.DeleteFunc(slices.Concat(per(tableKind, viewKind)(d), perColumn(d)), func(p place) bool { return p.description() == "" })
 }
 
 func perPart(wanted func(*part) bool) level {

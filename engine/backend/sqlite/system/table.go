@@ -29,8 +29,10 @@ func Named(name string) (objects []*catalog.Object) {
 	return objects
 }
 
-// CountsRows reports whether a view changes with the data, and not only with the schema.
-func CountsRows(name string) bool { return name == partitions || name == partitionStats }
+// FollowsData reports whether a view changes with the data, and not only with the schema.
+func FollowsData(name string) bool {
+	return name == partitions || name == partitionStats || name == properties
+}
 
 // Table is the rows of a view, which are computed as they are read. One goroutine uses it at a time.
 type Table struct {

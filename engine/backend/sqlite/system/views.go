@@ -11,7 +11,12 @@ import (
 	"sqltoai/engine/value"
 )
 
-const partitions, partitionStats = "sys.partitions", "sys.dm_db_partition_stats"
+// The views that change with the data.
+const (
+	partitions     = "sys.partitions"
+	partitionStats = "sys.dm_db_partition_stats"
+	properties     = "sys.extended_properties"
+)
 
 type view struct {
 	level  level
@@ -131,6 +136,10 @@ func (c common) objectViews() map[string]view {
 		return text(name+"_referential_action_desc", func(p place) string { return strings.ReplaceAll(of(p), " ", "_") })
 	}
 	return map[string]view{
+		"sys.databases": viewOf(once, nil, c.database, number("database_id", func(place) int { return 1 })),
+		properties: viewOf(perDescription, nil,
+			number("class", func(place) int { return 1 }), c.id.as("major_id"), c.ordinal.as("minor_id"),
+			text("name", func(place) string { return "MS_Description" }), longText("value", place.description)),
 		"sys.schemas": viewOf(perSchema, nil, c.schemaName, c.schemaID),
 		"sys.objects": viewOf(c.everyObject, object), "sys.tables": viewOf(per(tableKind), object),
 		"sys.views": viewOf(per(viewKind), object), "sys.procedures": viewOf(never, object),

@@ -64,10 +64,15 @@ func (p *printer) aggregateWith(call *tsql.Call, clause string) string {
 		if x.Type.Base == value.Bit || x.Type.Family() != value.NumberFamily && !eval.IsDynamic(x.Type) {
 			return p.fail(call, "%s cannot be used with %s. Cast the value to a number type.", name, x.Type.Base)
 		}
+		if call.Over != nil && !t.IsInteger() && !eval.IsExact(t) && slides(p.resolved(call.Over).Frame) {
+			name = eval.Sliding + name
+		}
 		return p.function(name, eval.Collation{}, t, []operand{x}) + "(" + distinct + x.SQL + ")" + clause
 	}
 	return p.refuse(call, "The aggregate %s", name)
 }
+
+func slides(frame string) bool { return frame != "" && !strings.Contains(frame, "UNBOUNDED PRECEDING") }
 
 func (p *printer) windowFunction(call *tsql.Call) string {
 	name, t := call.Name[0], p.bound.Type(call)

@@ -16,6 +16,9 @@ func (p *printer) expr(e tsql.Expr) string {
 	if p.err != nil {
 		return ""
 	}
+	if sql, kept := p.keyInSet(e); kept {
+		return sql
+	}
 	mark := len(p.loose)
 	return p.grouped(p.spend(e, p.print(e)), mark)
 }

@@ -41,6 +41,8 @@ func formOf(name string) form {
 		return form{0, 0, false, (*printer).clock}
 	case "RAND", "DB_NAME", "@@DATEFIRST", "@@VERSION":
 		return form{0, 0, false, (*printer).fixed}
+	case "CHECKSUM":
+		return form{1, many, false, (*printer).checksum}
 	case "ISJSON":
 		return form{1, 1, false, (*printer).isJSON}
 	case "SCHEMA_NAME", "SCHEMA_ID":
@@ -130,6 +132,14 @@ func (p *printer) fixed(call *tsql.Call) string {
 		return "7"
 	}
 	return "('SQLite ' || sqlite_version())"
+}
+
+// checksum prints CHECKSUM(NEWID()), the usual random number for each row. Other values' checksums are not documented.
+func (p *printer) checksum(call *tsql.Call) string {
+	if inner, ok := call.Args[0].(*tsql.Call); !ok || len(call.Args) > 1 || !slices.Equal(inner.Name, []string{"NEWID"}) {
+		return p.refuse(call, "CHECKSUM of anything but NEWID()")
+	}
+	return p.call("NEWID checksum", p.bound.Type(call)).SQL
 }
 
 // metadata prints a look-up in the backend's rows for a function, which hold its result and then its arguments.

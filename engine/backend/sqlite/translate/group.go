@@ -24,7 +24,7 @@ type block struct {
 	inAggregate bool
 	aggregated  bool
 	severalSets bool
-	keepsKeys   bool // in GROUPING, which asks about a key and not for its value
+	keepsKeys   bool // where the question is which key an expression is, and not its value
 }
 
 func (b *block) owns(ref bind.Ref) bool { return slices.Contains(b.sources, ref.Source) }
@@ -48,6 +48,24 @@ func (p *printer) grouped(sql string, mark int) string {
 		}
 	}
 	return sql
+}
+
+// keyInSet prints an expression that is a key of a ROLLUP or its kin. Its value is its own, even where it is made from
+// another key that the current grouping set lacks.
+func (p *printer) keyInSet(e tsql.Expr) (sql string, isKey bool) {
+	b := p.block
+	if !b.severalSets || !b.checking || b.inAggregate || b.keepsKeys {
+		return "", false
+	}
+	mark := len(p.loose)
+	b.keepsKeys = true
+	sql = p.expr(e)
+	b.keepsKeys, p.loose = false, p.loose[:mark]
+	inSet, isKey := b.keys[sql]
+	if !inSet {
+		return null, isKey
+	}
+	return sql, true
 }
 
 // checkLoose fails if a grouped SELECT uses one of its columns outside its keys and aggregates.
@@ -136,6 +154,7 @@ func (p *printer) groupBy(set []tsql.Expr) string {
 
 func (p *printer) groupingID(call *tsql.Call) string {
 	b, id := p.block, 0
+	kept := b.keepsKeys
 	b.keepsKeys = true
 	for _, arg := range call.Args {
 		inSet, isKey := b.keys[p.expr(arg)]
@@ -146,6 +165,6 @@ func (p *printer) groupingID(call *tsql.Call) string {
 			id++
 		}
 	}
-	b.keepsKeys = false
+	b.keepsKeys = kept
 	return strconv.Itoa(id)
 }

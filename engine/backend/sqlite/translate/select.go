@@ -126,6 +126,9 @@ func (p *printer) item(s *selection, i int, x operand) string {
 		return x.SQL + comparison{Type: x.Type, collation: p.collationOf(e)}.collate()
 	case s.want.final && eval.IsExact(x.Type) && p.storedColumn(e).Source != nil:
 		return p.argument(e).SQL
+	case s.want.final && eval.IsTemporal(x.Type) && p.storedColumn(e).Source != nil && x.SQL != null:
+		p.unread[i] = true
+		return rawColumn(p.storedColumn(e))
 	}
 	return x.SQL
 }

@@ -56,7 +56,16 @@ type Program struct {
 	Systems   []string     // the system views ("sys.tables") and metadata functions that it reads
 	SQL       string
 	Columns   []value.Column
+	unread    []bool                    // by column: a date that comes as it is stored
 	Functions map[string]*eval.Function // by the name that the SQL calls
+}
+
+// Cell returns the result's value for what the SQL selected in a column.
+func (p *Program) Cell(column int, d eval.Datum) value.Value {
+	if column < len(p.unread) && p.unread[column] {
+		return eval.OutputStored(d, p.Columns[column].Type)
+	}
+	return eval.Output(d, p.Columns[column].Type)
 }
 
 // Assignment sets a slot to the one value that SQL selects.
@@ -73,6 +82,7 @@ func Query(bound *bind.Bound, parameters []value.Parameter, database string) (*P
 	}
 	query := bound.Script.Query
 	p.options(query.Options)
+	p.unread = make([]bool, len(bound.Output(query)))
 	p.SQL = p.query(query, shape{final: true})
 	for _, column := range bound.Output(query) {
 		if column.Type.Base == value.Unknown {
