@@ -9,7 +9,9 @@ import (
 const (
 	floorShare = 0.15 // of the larger figure
 	floorMS    = 1
-	floorReads = 100
+	// countedFloorMS holds where a thread's own clock and exact counters show the same gain.
+	countedFloorMS = 0.1
+	floorReads     = 100
 	// Reads are only a sign of cost, so they have to differ by more.
 	floorReadsShare = 0.3
 )
@@ -45,12 +47,16 @@ func trendsOf(a, b []Run) trends {
 		elapsed = wallOf
 	}
 	cpu := withCompile(cpuOf, func(t *Times) float64 { return t.CPU })
-	t.elapsed = timeTrend(sampleOf(a, elapsed), sampleOf(b, elapsed), floorMS, work)
-	t.cpu = timeTrend(sampleOf(a, cpu), sampleOf(b, cpu), max(floorMS, a[0].CPUStep), work)
+	ownThread, floor := a[0].Counters != nil && a[0].CPU != nil, float64(floorMS)
+	if ownThread && work != 0 && work == trendOf(sampleOf(a, cpu), sampleOf(b, cpu), floorShare, countedFloorMS).sign {
+		floor = countedFloorMS
+	}
+	t.elapsed = timeTrend(sampleOf(a, elapsed), sampleOf(b, elapsed), floor, work)
+	t.cpu = timeTrend(sampleOf(a, cpu), sampleOf(b, cpu), max(floor, a[0].CPUStep), work)
 	if len(a) == 1 && a[0].Cold && t.elapsed.sign != work && t.elapsed.sign != t.cpu.sign {
 		t.elapsed.sure = false
 	}
-	if a[0].Counters != nil && a[0].CPU != nil && t.elapsed.sign != t.cpu.sign {
+	if ownThread && t.elapsed.sign != t.cpu.sign {
 		t.elapsed = trend{} // one thread of our own waits only for other programs
 	}
 	return t
@@ -115,22 +121,27 @@ func rankScore(a, b sample) float64 {
 }
 
 // farApart decides for too few runs to rank. A short gap needs the counters to agree, since a busy machine alone
-// can stall a run for that long.
+// can stall a run for that long. Where they do, a smaller factor is enough.
 func farApart(a, b sample, countersAgree bool) bool {
 	const (
-		fewRuns       = 3
-		stallMS       = 250
-		spreadsApart  = 2
-		factorIfFewer = 3
+		fewRuns         = 3
+		stallMS         = 250
+		spreadsApart    = 2
+		factorIfFewer   = 3
+		factorIfCounted = 1.3
 	)
 	between := gap(a, b)
 	if between <= 0 || between < stallMS && !countersAgree {
 		return false
 	}
-	if min(len(a), len(b)) < fewRuns {
-		return between >= (factorIfFewer-1)*min(a.quantile(1), b.quantile(1))
+	quicker := min(a.quantile(1), b.quantile(1))
+	switch {
+	case countersAgree && between >= (factorIfCounted-1)*quicker:
+		return true
+	case min(len(a), len(b)) < fewRuns:
+		return between >= (factorIfFewer-1)*quicker
 	}
-	return between >= spreadsApart*max(a.quantile(1)-a[0], b.quantile(1)-b[0]) || between >= factorIfFewer*min(a.quantile(1), b.quantile(1))
+	return between >= spreadsApart*max(a.quantile(1)-a[0], b.quantile(1)-b[0]) || between >= factorIfFewer*quicker
 }
 
 // gap is the distance between two samples. It is not positive where they overlap.

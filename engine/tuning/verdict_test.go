@@ -20,6 +20,11 @@ func serverRuns(cpuShare float64, reads int64, elapsed ...float64) (runs []Run) 
 	return runs
 }
 
+// countedRun returns one run on a thread of our own.
+func countedRun(steps int64, elapsed, cpu float64) []Run {
+	return []Run{{Rows: 1, Wall: elapsed, Elapsed: &elapsed, CPU: &cpu, Counters: &Counters{Steps: steps}}}
+}
+
 func steady(ms float64) []float64 {
 	return []float64{ms, ms * 1.01, ms * 1.02, ms * 1.03, ms * 1.04, ms * 1.05, ms * 1.06}
 }
@@ -41,6 +46,11 @@ func TestVerdicts(t *testing.T) {
 		better bool
 	}{
 		"twice as fast":              {serverRuns(1, 9, steady(100)...), serverRuns(1, 9, steady(50)...), true},
+		"one run, half the steps":    {countedRun(2000, 10, 10), countedRun(1000, 5, 5), true},
+		"half the steps, and quick":  {countedRun(2000, 0.8, 0.8), countedRun(1000, 0.4, 0.4), true},
+		"half the steps, too quick":  {countedRun(20, 0.08, 0.08), countedRun(10, 0.04, 0.04), false},
+		"one run, the same steps":    {countedRun(1000, 10, 10), countedRun(1000, 5, 5), false},
+		"fewer steps, and a stall":   {countedRun(2000, 20, 5), countedRun(1000, 5, 5), false},
 		"under the floor":            {serverRuns(1, 9, steady(100)...), serverRuns(1, 9, steady(90)...), false},
 		"one tick of the clock":      {serverRuns(0, 9, 1, 1, 1, 1, 1, 1, 1), serverRuns(0, 9, 0, 0, 0, 0, 0, 0, 0), false},
 		"one step of the CPU clock":  {serverRuns(1, 9, 16, 16, 16, 16, 16, 16, 16), serverRuns(0, 9, 16, 16, 16, 16, 16, 16, 16), false},
