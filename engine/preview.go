@@ -11,7 +11,7 @@ import (
 	"sqltoai/engine/catalog"
 	"sqltoai/engine/config"
 	"sqltoai/engine/fault"
-	"sqltoai/engine/plain"
+	"sqltoai/engine/spell"
 	"sqltoai/engine/tsql"
 	"sqltoai/engine/value"
 )
@@ -99,10 +99,7 @@ func columnOf(object *catalog.Object, name string) (*catalog.Column, error) {
 	for i := range object.Columns {
 		names[i] = object.Columns[i].Name
 	}
-	advice := "sql_get_schema lists its columns."
-	if nearest := plain.Nearest(name, names, maxNearest); len(nearest) > 0 {
-		advice = "Did you mean " + strings.Join(nearest, " or ") + "?"
-	}
+	advice := spell.Suggest(spell.Near(name, names, maxNearest), "sql_get_schema lists its columns.")
 	return nil, fault.New(fault.NotFound, "%s has no column %.128q. %s", object.FullName(), name, advice)
 }
 

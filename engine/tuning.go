@@ -47,9 +47,7 @@ func (e *Engine) Measure(ctx context.Context, request Request, runs Runs) (*tuni
 	return measurement, p.report(nil), err
 }
 
-func (e *Engine) longestTimeout() float64 {
-	return max(e.cfg.Query.MaxTimeout, e.cfg.Query.Timeout).Seconds()
-}
+func (e *Engine) longestTimeout() float64 { return e.cfg.Query.MaxTimeout.Seconds() }
 
 // schedule plans the runs of that many queries. Progress counts them, and the further steps of the call.
 func (r Runs) schedule(timed int, timeout time.Duration, queries, furtherSteps int) tuning.Schedule {

@@ -67,7 +67,7 @@ func (e *Engine) TopQueries(ctx context.Context, database string, request tuning
 		return tuning.Workload{}, err
 	}
 	request.Order, request.Top = cmp.Or(request.Order, tuning.ByCPU), listed(request.Top)
-	if !slices.Contains([]tuning.Order{tuning.ByCPU, tuning.ByDuration, tuning.ByReads, tuning.ByExecutions}, request.Order) {
+	if !slices.Contains(tuning.Orders(), request.Order) {
 		return tuning.Workload{}, fault.New(fault.BadArgument, "Statements are ordered by cpu, duration, reads or executions.")
 	}
 	if request.Object != "" && db.File == "" {

@@ -3,7 +3,7 @@ package bind
 import (
 	"strings"
 
-	"sqltoai/engine/plain"
+	"sqltoai/engine/spell"
 	"sqltoai/engine/tsql"
 	"sqltoai/engine/value"
 )
@@ -186,13 +186,11 @@ func (b *binder) noColumn(node tsql.Node, parts []string, in *scope) {
 			}
 		}
 	}
-	advice := "sql_get_schema lists a table's columns; an alias from the select list works only alone in ORDER BY."
-	if nearest := plain.Nearest(name, names, 3); len(nearest) > 0 {
-		for i, near := range nearest {
-			nearest[i] = tsql.Quote(near)
-		}
-		advice = "Did you mean " + strings.Join(nearest, " or ") + "?"
+	nearest := spell.Near(name, names, 3)
+	for i, near := range nearest {
+		nearest[i] = tsql.Quote(near)
 	}
+	advice := spell.Suggest(nearest, "sql_get_schema lists a table's columns; an alias from the select list works only alone in ORDER BY.")
 	b.fail(node, "Invalid column name %s. %s", tsql.Quote(name), advice)
 }
 

@@ -4,7 +4,7 @@ import (
 	"strings"
 
 	"sqltoai/engine/fault"
-	"sqltoai/engine/plain"
+	"sqltoai/engine/spell"
 	"sqltoai/engine/tsql"
 )
 
@@ -117,7 +117,7 @@ func functionAdvice(name string) string {
 	case "MOD":
 		return "Write a % b."
 	}
-	if nearest := plain.Nearest(name, strings.Fields(scalarFunctionNames), 1); len(nearest) > 0 {
+	if nearest := spell.Near(name, strings.Fields(scalarFunctionNames), 1); len(nearest) > 0 {
 		return "Did you mean " + nearest[0] + "? A user's function needs its schema, as in dbo.Name(...)."
 	}
 	return "A user's function needs its schema, as in dbo.Name(...)."

@@ -28,8 +28,8 @@ func TestTokensMissNoObjectOfTheTree(t *testing.T) {
 		}
 		for _, want := range query.Objects() {
 			same := func(n tsql.Name) bool { return n.String() == want.String() }
-			if !slices.ContainsFunc(scanned, same) || !slices.ContainsFunc(Names(sql), same) {
-				t.Errorf("%s: %v is missing from %v or %v", sql, want, scanned, Names(sql))
+			if !slices.ContainsFunc(scanned, same) {
+				t.Errorf("%s: %v is missing from %v", sql, want, scanned)
 			}
 		}
 	}
@@ -64,12 +64,5 @@ func TestDefinitionRefusals(t *testing.T) {
 				t.Errorf("%s: %v", text, err)
 			}
 		}
-	}
-}
-
-func TestNames(t *testing.T) {
-	const text = "CREATE PROC p AS UPDATE [a b] . /* x */ t SET c = 'd' FROM Erp..u EXEC p @e -- f"
-	if got := fmt.Sprint(Names(text)); got != "[p [a b].t c Erp..u]" {
-		t.Error(got)
 	}
 }

@@ -9,25 +9,9 @@ import (
 	"sqltoai/engine/tsql"
 )
 
-// Names lists, once each, the plain and dotted names in the text of any module: a view, function, procedure or trigger.
-// It reads tokens and no grammar, so it lists columns, aliases and types too, and misses only what is inside strings.
-// A name with a Server may as well be a column, as in database.schema.table.column.
-func Names(definition string) []tsql.Name {
-	var names []tsql.Name
-	seen := map[tsql.Name]bool{}
-	for run := range nameRuns(codeTokens(definition)) {
-		if key := tsql.NameOf(tsql.Span{}, run.parts); !seen[key] {
-			seen[key] = true
-			names = append(names, tsql.NameOf(run.Span, run.parts))
-		}
-	}
-	return names
-}
-
+// codeTokens returns the tokens of a stored text that the server would act on.
 func codeTokens(text string) []tsql.Token {
-	return slices.DeleteFunc(tsql.Tokens(text), func(t tsql.Token) bool {
-		return t.Kind == tsql.CommentToken || t.Kind == tsql.BadToken && isBlank(t.Text)
-	})
+	return slices.DeleteFunc(tsql.CodeTokens(text), func(t tsql.Token) bool { return t.Kind == tsql.BadToken && isBlank(t.Text) })
 }
 
 // isBlank reports whether a text has only invisible characters, which the server may skip and the strict lexer refuses.

@@ -79,7 +79,6 @@ func FuzzCheck(f *testing.F) {
 		f.Add(s.SQL)
 	}
 	f.Fuzz(func(t *testing.T, text string) {
-		Names(text)
 		_, _ = CheckDefinition(text)
 		query, err := Check(text)
 		if err != nil {

@@ -64,6 +64,9 @@ func (t *Token) Value() string {
 // Tokens splits any text, however broken, into tokens and comments. Only white space lies between them.
 func Tokens(text string) []Token { return scan(nil, text, true) }
 
+// CodeTokens is Tokens without the comments.
+func CodeTokens(text string) []Token { return scan(nil, text, false) }
+
 // StrictTokens returns the tokens of a text without its comments. It refuses a text over MaxLength,
 // and one that SQL Server would not split, or might split otherwise.
 func StrictTokens(text string) ([]Token, error) { return strictTokens(nil, text) }

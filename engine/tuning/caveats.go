@@ -69,10 +69,10 @@ func SortColumn(script *tsql.Script, item *tsql.OrderItem, columns []value.Colum
 // spelling returns an expression without what is only a matter of style.
 func spelling(script *tsql.Script, e tsql.Expr) string {
 	var words []string
-	for _, token := range tsql.Tokens(script.Text[e.Bounds().Start:e.Bounds().End]) {
+	for _, token := range tsql.CodeTokens(script.Text[e.Bounds().Start:e.Bounds().End]) {
 		if token.IsName() {
 			words = append(words, strings.ToUpper(token.Value()))
-		} else if token.Kind != tsql.CommentToken {
+		} else {
 			words = append(words, token.Text)
 		}
 	}

@@ -44,7 +44,7 @@ type Renamer struct {
 func NewRenamer(schema Names, statement string, inRoutine bool) *Renamer {
 	const longestAlias = 3
 	r := &Renamer{schema: schema, becomes: map[string]string{}}
-	tokens := tsql.Tokens(statement)
+	tokens := tsql.CodeTokens(statement)
 	inPivot, inValues := false, false
 	for i := range tokens {
 		switch token := &tokens[i]; {

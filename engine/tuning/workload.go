@@ -65,6 +65,9 @@ const (
 	ByExecutions Order = "executions"
 )
 
+// Orders returns every order, the default first.
+func Orders() []Order { return []Order{ByCPU, ByDuration, ByReads, ByExecutions} }
+
 // WorkloadRequest asks for a database's costliest statements.
 type WorkloadRequest struct {
 	Object string // a routine; empty for all statements

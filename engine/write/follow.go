@@ -10,6 +10,7 @@ import (
 	"sqltoai/engine/fault"
 	"sqltoai/engine/guard"
 	"sqltoai/engine/privacy"
+	"sqltoai/engine/tsql"
 )
 
 const (
@@ -93,7 +94,7 @@ func (f *follower) judge(parts []Part, names []guard.Use, through []string) erro
 		}
 	}
 	for i, name := range names {
-		switch spelled := catalog.Quote(name.Object); {
+		switch spelled := tsql.QuoteIfNeeded(name.Object); {
 		case f.target.RulesTable != "" && guard.MaySpell(name.Object, f.target.RulesTable): // also to make one that would be read in its place
 			return refusal(through[i], "%s holds the masking rules, which a write must not change.", spelled)
 		case !name.MustExist:

@@ -36,10 +36,8 @@ func (s Splicer) Splice(text string, edits []byte) string {
 }
 
 func words(text string) (all []string) {
-	for _, token := range tsql.Tokens(text) {
-		if token.Kind != tsql.CommentToken {
-			all = append(all, token.Text)
-		}
+	for _, token := range tsql.CodeTokens(text) {
+		all = append(all, token.Text)
 	}
 	return all
 }
