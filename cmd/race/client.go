@@ -31,18 +31,25 @@ type answer struct {
 	took  time.Duration
 }
 
-// launch starts a server in folder, with nothing of our environment that could configure it, and shakes hands.
-func launch(ctx context.Context, folder string, command []string) (*client, error) {
-	c := &client{process: exec.CommandContext(ctx, command[0], command[1:]...), log: filepath.Join(folder, "stderr.log")}
+// command returns a process that runs in folder, with nothing of our environment that could configure it.
+func command(ctx context.Context, folder string, words ...string) *exec.Cmd {
+	process := exec.CommandContext(ctx, words[0], words[1:]...)
+	process.Dir, process.Env = folder, []string{"SQLTOAI_HOME=" + folder}
+	for _, name := range []string{"PATH", "HOME", "SystemRoot", "TEMP"} {
+		process.Env = append(process.Env, name+"="+os.Getenv(name))
+	}
+	return process
+}
+
+// launch starts a server and shakes hands.
+func launch(ctx context.Context, folder string, words []string) (*client, error) {
+	c := &client{process: command(ctx, folder, words...), log: filepath.Join(folder, "stderr.log")}
 	log, err := os.Create(c.log)
 	if err != nil {
 		return nil, err
 	}
 	defer log.Close()
-	c.process.Dir, c.process.Stderr, c.process.Env = folder, log, []string{"SQLTOAI_HOME=" + folder}
-	for _, name := range []string{"PATH", "HOME", "SystemRoot", "TEMP"} {
-		c.process.Env = append(c.process.Env, name+"="+os.Getenv(name))
-	}
+	c.process.Stderr = log
 	in, inErr := c.process.StdinPipe()
 	out, outErr := c.process.StdoutPipe()
 	if err := errors.Join(inErr, outErr, c.process.Start()); err != nil {

@@ -59,9 +59,8 @@ func (r *race) contestants(db *database) ([]contestant, error) {
 		defaultPeerLane:  fmt.Sprintf(peerSource, db.url),
 	} {
 		folder, err := os.MkdirTemp(r.folder, "lane-")
-		if path := filepath.Join(folder, "config.toml"); err == nil {
-			// A file of the last few seconds is read again for each call, in case its rules are being edited.
-			err = errors.Join(os.WriteFile(path, []byte(config), 0o600), os.Chtimes(path, time.Time{}, time.Now().Add(-time.Hour)))
+		if err == nil {
+			err = writeConfig(folder, config)
 		}
 		if err != nil {
 			return nil, err
@@ -69,6 +68,12 @@ func (r *race) contestants(db *database) ([]contestant, error) {
 		all[lane].folder = folder
 	}
 	return all, nil
+}
+
+// writeConfig backdates the file: one of the last few seconds is read again for each call, in case its rules are being edited.
+func writeConfig(folder, config string) error {
+	path := filepath.Join(folder, "config.toml")
+	return errors.Join(os.WriteFile(path, []byte(config), 0o600), os.Chtimes(path, time.Time{}, time.Now().Add(-time.Hour)))
 }
 
 // runner is a contestant that has been started.

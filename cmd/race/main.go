@@ -21,6 +21,7 @@ type race struct {
 	server  string   // a connection string; empty leaves out the heats over TDS
 	rounds  int
 	only    string
+	tools   bool
 	folder  string
 }
 
@@ -30,6 +31,7 @@ func main() {
 	flag.StringVar(&r.program, "program", "", "the sqltoai `binary` to time (default: build ./cmd/sqltoai)")
 	flag.IntVar(&r.rounds, "rounds", 300, "timed calls of each kind; a tenth as many of the slow kinds")
 	flag.StringVar(&r.only, "only", "", "run one `heat`: start, tds, sqlite or schema")
+	flag.BoolVar(&r.tools, "tools", false, "time each of our tools instead, which needs no peer")
 	flag.Parse()
 	r.peer, r.server = anchored(strings.Fields(*peer)), os.Getenv("SQLTOAI_TEST_SERVER")
 
@@ -53,7 +55,7 @@ func anchored(command []string) []string {
 }
 
 func (r *race) run(ctx context.Context) (err error) {
-	if len(r.peer) == 0 || r.rounds < 10 {
+	if len(r.peer) == 0 && !r.tools || r.rounds < 10 {
 		return errors.New(`give -peer, such as "node ../peer/node_modules/@bytebase/dbhub/dist/index.js", and at least 10 rounds`)
 	}
 	if r.folder, err = os.MkdirTemp("", "sqltoai-race-"); err != nil {
@@ -62,6 +64,9 @@ func (r *race) run(ctx context.Context) (err error) {
 	defer os.RemoveAll(r.folder)
 	if err := r.findProgram(ctx); err != nil {
 		return err
+	}
+	if r.tools {
+		return r.timeTools(ctx)
 	}
 	var lines []line
 	for _, heat := range []struct {

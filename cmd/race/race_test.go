@@ -6,6 +6,8 @@ import (
 	"strings"
 	"testing"
 	"time"
+
+	"sqltoai/engine/tools"
 )
 
 func TestAWrongReplyLosesTheRace(t *testing.T) {
@@ -59,5 +61,15 @@ func TestThePeerIsFoundFromAnyFolder(t *testing.T) {
 	got := anchored([]string{"node", "../race/main.go", "--flag=a/b"})
 	if want := []string{"node", here, "--flag=a/b"}; !slices.Equal(got, want) {
 		t.Errorf("got %q, want %q", got, want)
+	}
+}
+
+func TestEveryToolIsTimedOrSaidNotToBe(t *testing.T) {
+	untimed := []string{"sql_get_routine_parameters", "sql_top_queries", "sql_ask"} // these need SQL Server or a model
+	for _, tool := range tools.All() {
+		timed := slices.ContainsFunc(errands(), func(e errand) bool { return e.tool == tool.Name })
+		if timed == slices.Contains(untimed, tool.Name) {
+			t.Errorf("%s: timed is %t", tool.Name, timed)
+		}
 	}
 }
