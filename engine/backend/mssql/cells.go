@@ -85,6 +85,10 @@ func bytesValue(data []byte, base value.Base) value.Value {
 		if path, ok := hierarchyPath(data); ok {
 			return value.OfSpelling(path)
 		}
+	case value.Geometry, value.Geography:
+		if text, ok := wellKnownText(data, base == value.Geography); ok {
+			return value.OfSpelling(text)
+		}
 	case value.Variant: // the driver drops the inner type
 		if spellsDecimal(data) {
 			return value.OfSpelling(string(data))

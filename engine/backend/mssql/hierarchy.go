@@ -21,11 +21,15 @@ var hierarchyLevels = [...]hierarchyLevel{
 	{"1110", "xxx0xxx0x1xxx", 80},
 	{"11110", "xxxxx0xxx0x1xxx", 1104},
 	{"111110", "xxxxxxxxxxxxxxxxxxx0xxxxxx0xxx0x1xxx", 5200},
+	{"111111", "xxxxxxxxxxxxxx0xxxxxxxxxxxxxxxxxxxxx0xxxxxx0xxx0x1xxx", 4294972496},
 	{"00111", "xxx", -8},
 	{"0010", "xx0x1xxx", -72},
+	{"000110", "xxxxx0xxx0x1xxx", -4168},
+	{"000101", "xxxxxxxxxxxxxxxxxxx0xxxxxx0xxx0x1xxx", -4294971464},
+	{"000100", "xxxxxxxxxxxxxx0xxxxxxxxxxxxxxxxxxxxx0xxxxxx0xxx0x1xxx", -281479271682120},
 }
 
-// hierarchyPath spells a hierarchyid as its ToString does, such as /1/2/. It fails for numbers outside the ranges above.
+// hierarchyPath spells a hierarchyid as its ToString does, such as /1/2/. It fails for bytes that are none.
 func hierarchyPath(data []byte) (string, bool) {
 	var digits []byte
 	for _, b := range data {
