@@ -40,11 +40,13 @@ type Connection struct {
 	// ConnectTimeout covers dialling and logging in, never a query. Zero means no limit.
 	ConnectTimeout time.Duration
 	// ReadOnlyIntent is ApplicationIntent=ReadOnly.
-	ReadOnlyIntent      bool
+	ReadOnlyIntent bool
+	// MultiSubnetFailover tries all of a host's addresses at once, and not one after the other.
 	MultiSubnetFailover bool
-	FailoverPartner     string
-	ApplicationName     string
-	WorkstationID       string
+	// FailoverPartner is the other server of a mirrored database, in any form that Server takes.
+	FailoverPartner string
+	ApplicationName string
+	WorkstationID   string
 	// Language is empty for the login's default.
 	Language string
 	// PacketSize and MaxPoolSize are 0 unless the user chose them.
@@ -105,6 +107,21 @@ func (c *Connection) Address() string {
 		address += "," + strconv.Itoa(c.Port)
 	}
 	return address
+}
+
+// Partner returns the connection to the failover partner, or nil if there is none.
+func (c *Connection) Partner() *Connection {
+	d := &draft{Connection: *c}
+	d.Port, d.Instance, d.ServerSPN, d.FailoverPartner = 0, "", "", ""
+	if d.setAddress(c.FailoverPartner) != nil || d.Host == "" {
+		return nil
+	}
+	return &d.Connection
+}
+
+func (d *draft) setPartner(address string) error {
+	d.FailoverPartner = address
+	return new(draft).setAddress(address)
 }
 
 // Secret is a password that cannot be printed, logged or marshalled by accident.

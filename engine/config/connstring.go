@@ -85,10 +85,7 @@ const quoteAdvice = `A value with a semicolon goes in quotes: Password="a;b".`
 
 // unknownKey does not quote what follows a password, since it may be the password's own tail.
 func unknownKey(key string, afterPassword bool) error {
-	hint := "Remove it."
-	if nearest := spell.Nearest(key, settingNames()); nearest != "" {
-		hint = "Did you mean " + nearest + "?"
-	}
+	hint := spell.Suggest(spell.Near(key, settingNames(), 1), "Remove it.")
 	if afterPassword {
 		return complain("has an unknown setting right after the password. %s %s", hint, quoteAdvice)
 	}

@@ -18,6 +18,11 @@ func TestAddresses(t *testing.T) {
 		`::1`: `::1`, `[::1]:1500`: `::1,1500`, `tcp:[::1],1500`: `::1,1500`, `h,1500\DEV`: `h\DEV,1500`,
 	} {
 		equal(t, must(ParseConnectionString("UID=u;Data Source="+address)).Address(), want)
+		partner := must(ParseConnectionString(`UID=u;Server=first\ONE,9;Server SPN=x;Failover Partner=` + address)).Partner()
+		equal(t, partner.Address()+partner.ServerSPN, want)
+	}
+	if _, err := ParseConnectionString("UID=u;Server=h;Failover Partner=h,x"); err == nil || must(ParseConnectionString("UID=u;Server=h")).Partner() != nil {
+		t.Error("a partner that is none was taken")
 	}
 }
 
@@ -70,7 +75,7 @@ func TestSettings(t *testing.T) {
 		"Authentication=Active Directory MSI":        func(c *Connection) { c.Login, c.Entra.Method = LoginEntra, "ActiveDirectoryManagedIdentity" },
 		`Authentication="Sql Password";Net=dbmssocn`: func(*Connection) {},
 	} {
-		want := &Connection{Host: "h", User: "u", Login: LoginSQL, TLSMin: "1.2", ConnectTimeout: 15 * time.Second, ApplicationName: "sqltoai"}
+		want := &Connection{Host: "h", User: "u", Login: LoginSQL, TLSMin: "1.2", ConnectTimeout: 15 * time.Second, ApplicationName: "sqltoai", MultiSubnetFailover: true}
 		change(want)
 		equal(t, must(ParseConnectionString("Server=h;UID=u;"+text)), want)
 	}

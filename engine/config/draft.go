@@ -18,7 +18,7 @@ type draft struct {
 }
 
 func newDraft() *draft {
-	return &draft{Connection: Connection{TLSMin: "1.2", ConnectTimeout: 15 * time.Second, ApplicationName: "sqltoai"}}
+	return &draft{Connection: Connection{TLSMin: "1.2", ConnectTimeout: 15 * time.Second, ApplicationName: "sqltoai", MultiSubnetFailover: true}}
 }
 
 // readConnection reads a section's connection string, then its separate keys, which win. A section that names only

@@ -60,7 +60,7 @@ func TestVersion1(t *testing.T) {
 	cfg := must(load(t, fixture(), Options{}))
 	in := func(name string) string { return filepath.Join(cfg.StateDir, name) }
 	server := Connection{Host: "erp", Instance: "PROD", Port: 1435, Login: LoginSQL, User: "reader", Password: NewSecret(password),
-		TrustServerCertificate: true, CAFile: in("ca.pem"), TLSMin: "1.0", ConnectTimeout: 15 * time.Second, ApplicationName: "sqltoai"}
+		TrustServerCertificate: true, CAFile: in("ca.pem"), TLSMin: "1.0", ConnectTimeout: 15 * time.Second, ApplicationName: "sqltoai", MultiSubnetFailover: true}
 	equal(t, cfg.Server, &server)
 	equal(t, cfg.Databases, []Database{{"archive", Anonymized, in("archive.sqlite")}, {"Erp", Anonymized, ""},
 		{"Payroll", SchemaOnly, ""}, {"Reports", ReadOnly, ""}, {"Scratch", ReadWrite, ""}})

@@ -65,7 +65,7 @@ var settings = sync.OnceValue(func() []setting {
 		{"application_intent", names("ApplicationIntent"), oneOf(func(d *draft) *bool { return &d.ReadOnlyIntent }, "ReadOnly or ReadWrite",
 			map[string]bool{"readonly": true, "readwrite": false})},
 		{"multi_subnet_failover", names("MultiSubnetFailover"), boolean(func(d *draft) *bool { return &d.MultiSubnetFailover })},
-		{"failover_partner", names("Failover Partner"), text(func(d *draft) *string { return &d.FailoverPartner })},
+		{"failover_partner", names("Failover Partner"), (*draft).setPartner},
 		{"application_name", names("Application Name, App, App Name"), text(func(d *draft) *string { return &d.ApplicationName })},
 		{"workstation_id", names("Workstation Id, WSID"), text(func(d *draft) *string { return &d.WorkstationID })},
 		{"language", names("Current Language"), text(func(d *draft) *string { return &d.Language })},

@@ -2,31 +2,24 @@ package mssql
 
 import (
 	"context"
-	"maps"
 	"slices"
-	"strconv"
 	"strings"
-	"unicode/utf8"
 
 	"sqltoai/engine/catalog"
 	"sqltoai/engine/fault"
 	"sqltoai/engine/value"
 )
 
-// maxNameLength is the length of sysname, in characters.
-const maxNameLength = 128
-
 const informationSchema = "INFORMATION_SCHEMA"
 
-// LoadAll reads every user object, in two round trips.
+// LoadAll reads every user object.
 func (b *Backend) LoadAll(ctx context.Context) (*catalog.Schema, error) {
 	everything := scope{test: "> 0"} // the server's own objects have negative ids
 	l := newLoader(wholeCatalog)
-	if err := b.load(ctx, l, searchParts(allObjects), everything); err != nil {
-		return nil, err
-	}
-	if err := b.load(ctx, l, append(databaseParts(), objectParts()...), everything); err != nil {
-		return nil, err
+	for _, parts := range [][]catalogPart{searchParts(allObjects), slices.Concat(databaseParts, objectParts), {originPart}} {
+		if err := b.load(ctx, l, parts, everything); err != nil {
+			return nil, err
+		}
 	}
 	return l.finish(), nil
 }
@@ -42,24 +35,14 @@ func (b *Backend) LoadForQueries(ctx context.Context, names []string) (*catalog.
 }
 
 // loadNames finds the objects' ids in one round trip, and in a second reads what objects of their kinds can have.
-// Only triggers take a third.
+// Only history tables and triggers take more.
 func (b *Backend) loadNames(ctx context.Context, names []string, extent extent) (*catalog.Schema, error) {
 	l := newLoader(extent)
 	if err := b.load(ctx, l, searchParts(namedObjects), scopeOfNames(names)); err != nil {
 		return nil, err
 	}
-	details := databaseParts()
-	if len(l.objects) > 0 {
-		details = append(details, objectParts()...)
-	}
-	if err := b.load(ctx, l, details, scopeOfIDs(l.objects)); err != nil {
+	if err := b.loadDetails(ctx, l); err != nil {
 		return nil, err
-	}
-	if len(l.triggers) > 0 {
-		details = slices.DeleteFunc(objectParts(), func(part catalogPart) bool { return !part.ofTriggers })
-		if err := b.load(ctx, l, details, scopeOfIDs(l.triggers)); err != nil {
-			return nil, err
-		}
 	}
 	schema := l.finish()
 	for _, name := range names {
@@ -70,65 +53,26 @@ func (b *Backend) loadNames(ctx context.Context, names []string, extent extent) 
 	return schema, nil
 }
 
-// scope picks objects by a test of their name or id.
-type scope struct {
-	test       string
-	parameters []value.Parameter
-}
-
-func scopeOfNames(names []string) scope {
-	parameters := make([]value.Parameter, len(names))
-	for i, name := range names {
-		if utf8.RuneCountInString(name) > maxNameLength {
-			name = "" // no object has either
-		}
-		parameters[i] = value.TextParameter("", name)
+func (b *Backend) loadDetails(ctx context.Context, l *loader) error {
+	if len(l.objects) == 0 {
+		return b.load(ctx, l, databaseParts, scope{})
 	}
-	return scopeOf(parameters)
-}
-
-// mostScopeParameters is far below the 2,100 that a request may have.
-const mostScopeParameters = 512
-
-func scopeOfIDs[T any](found map[int64]T) scope {
-	ids := slices.Sorted(maps.Keys(found))
-	if len(ids) > mostScopeParameters { // a name that each of many schemas has
-		literals := make([]string, len(ids))
-		for i, id := range ids {
-			literals[i] = strconv.FormatInt(id, 10)
-		}
-		return scope{test: "IN (" + strings.Join(literals, ", ") + ")"}
+	found := scopeOfIDs(l.objects)
+	if err := b.load(ctx, l, slices.Concat(databaseParts, objectParts), found); err != nil {
+		return err
 	}
-	parameters := make([]value.Parameter, len(ids))
-	for i, id := range ids {
-		parameters[i] = value.Parameter{Type: value.Type{Base: value.Int}, Value: value.OfInt(id)}
+	if err := b.load(ctx, l, []catalogPart{originPart}, found); err != nil || len(l.triggers) == 0 {
+		return err
 	}
-	return scopeOf(parameters)
-}
-
-// scopeOf names the parameters, and repeats the last until there are 1, 8, 64 or 512. The server then has few texts to
-// compile, and keeps their plans for every session.
-func scopeOf(parameters []value.Parameter) scope {
-	for size := 1; len(parameters) > 0 && len(parameters) != size; {
-		if len(parameters) > size {
-			size *= 8
-		} else {
-			parameters = append(parameters, parameters[len(parameters)-1])
-		}
-	}
-	list := make([]string, len(parameters))
-	for i := range parameters {
-		parameters[i].Name = "p" + strconv.Itoa(i)
-		list[i] = "@" + parameters[i].Name
-	}
-	return scope{"IN (" + strings.Join(list, ", ") + ")", parameters}
+	ofTriggers := slices.DeleteFunc(slices.Clone(objectParts), func(part catalogPart) bool { return !part.ofTriggers })
+	return b.load(ctx, l, ofTriggers, scopeOfIDs(l.triggers))
 }
 
 // load asks for the wanted parts in one request. It keeps what the server answers when it denies an optional part,
 // since a denial ends only its own statement. Any other failure fails the load: a label that is missing by chance
 // would leave a column unmasked.
 func (b *Backend) load(ctx context.Context, l *loader, parts []catalogPart, in scope) error {
-	l.awaited = slices.DeleteFunc(parts, func(part catalogPart) bool { return !l.wants(part) })
+	l.awaited = slices.DeleteFunc(slices.Clone(parts), func(part catalogPart) bool { return !l.wants(part) })
 	if len(l.awaited) == 0 {
 		return nil
 	}
@@ -138,7 +82,7 @@ func (b *Backend) load(ctx context.Context, l *loader, parts []catalogPart, in s
 	if slices.Contains(numbers, errInvalidColumn) {
 		return fault.Wrap(err, fault.Unsupported, "The server's catalog lacks columns that sqltoai reads. It needs SQL Server 2016 or later, or Azure SQL.")
 	}
-	if err != nil && (len(numbers) == 0 || slices.ContainsFunc(numbers, isNoDenial)) {
+	if err != nil && (len(numbers) == 0 || len(l.awaited) == 0 || slices.ContainsFunc(numbers, isNoDenial)) {
 		return err
 	}
 	for _, part := range l.awaited {

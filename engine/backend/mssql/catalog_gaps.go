@@ -16,9 +16,9 @@ func (l *loader) finish() *catalog.Schema {
 		case part.view == "":
 			l.addGap(part.optional, "")
 		case part.optional == catalog.Dependencies && !l.seesAll:
-			l.addGap(part.optional, l.grant("VIEW DEFINITION")+" "+l.grant("SELECT ON sys."+part.view))
+			l.addGap(part.optional, grantTo(l.user, "VIEW DEFINITION")+" "+grantTo(l.user, "SELECT ON sys."+part.view))
 		default:
-			l.addGap(part.optional, l.grant("SELECT ON sys."+part.view))
+			l.addGap(part.optional, grantTo(l.user, "SELECT ON sys."+part.view))
 		}
 	}
 	l.addSilentGaps()
@@ -41,18 +41,18 @@ func (l *loader) finish() *catalog.Schema {
 func (l *loader) addSilentGaps() {
 	viewDefinition := ""
 	if !l.seesAll {
-		viewDefinition = l.grant("VIEW DEFINITION")
+		viewDefinition = grantTo(l.user, "VIEW DEFINITION")
 		l.addGap(catalog.Unseen, viewDefinition)
 	}
 	if l.textWithheld {
 		l.addGap(catalog.Definitions, viewDefinition)
 	}
 	if !l.seesLabels {
-		l.addGap(catalog.Labels, l.grant("VIEW ANY SENSITIVITY CLASSIFICATION"))
+		l.addGap(catalog.Labels, grantTo(l.user, "VIEW ANY SENSITIVITY CLASSIFICATION"))
 	}
 	if slices.ContainsFunc(l.unanswered, func(part catalogPart) bool { return part.optional == catalog.Descriptions }) { // older labels are among them
 		l.schema.Gaps = slices.DeleteFunc(l.schema.Gaps, func(gap catalog.Gap) bool { return gap.Part == catalog.Labels && gap.Grant == "" })
-		l.addGap(catalog.Labels, l.grant("SELECT ON sys.extended_properties"))
+		l.addGap(catalog.Labels, grantTo(l.user, "SELECT ON sys.extended_properties"))
 	}
 	// Where there is code but no record of what any of it uses, the server keeps none, or keeps it from us.
 	hasCode := slices.ContainsFunc(l.schema.Objects, func(o *catalog.Object) bool {
@@ -68,8 +68,4 @@ func (l *loader) addGap(part catalog.Part, grant string) {
 	if !slices.ContainsFunc(l.schema.Gaps, func(gap catalog.Gap) bool { return gap.Part == part }) {
 		l.schema.Gaps = append(l.schema.Gaps, catalog.Gap{Part: part, Grant: grant})
 	}
-}
-
-func (l *loader) grant(permission string) string {
-	return "GRANT " + permission + " TO " + catalog.Quote(l.user) + ";"
 }

@@ -36,6 +36,7 @@ type loader struct {
 	user, database           string
 	seesAll, seesLabels      bool
 	textWithheld, tracksUses bool
+	hasLedgers, hasVectors   bool // whether the server's catalog has the columns for them
 
 	types                 map[int64]typeRow
 	objects               map[int64]*loadedObject
@@ -112,9 +113,11 @@ func (l *loader) readsAll() bool { return l.extent == wholeCatalog }
 // isNoOwner is false for dbo, who is never asked for a permission.
 func (l *loader) isNoOwner() bool { return l.user != "dbo" }
 
-func (l *loader) knowsVectors() bool {
-	const vectorType = 255
-	return l.types[vectorType].base == value.Vector
+func (l *loader) knowsLedgers() bool { return l.hasLedgers }
+func (l *loader) knowsVectors() bool { return l.hasVectors }
+
+func (l *loader) hasHistory() bool {
+	return slices.ContainsFunc(l.schema.Objects, func(o *catalog.Object) bool { return o.HistoryOf != nil })
 }
 
 func (l *loader) hasSynonyms() bool {

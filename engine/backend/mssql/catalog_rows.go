@@ -11,6 +11,7 @@ import (
 
 func (l *loader) readLogin(row cells) {
 	l.user, l.schema.DefaultSchema, l.database, l.schema.CaseSensitive = row.text(0), row.text(1), row.text(2), row[3].IsNull()
+	l.hasLedgers, l.hasVectors = !row[4].IsNull(), !row[5].IsNull()
 	l.seesAll, l.seesLabels = !l.isNoOwner(), !l.isNoOwner()
 }
 
@@ -71,17 +72,26 @@ func objectKind(code string) catalog.Kind {
 	return ""
 }
 
-// readTable gets each table that is external, is a history table, or has one.
 func (l *loader) readTable(row cells) {
 	const historyTable = 1
 	if object := l.objects[row.int(0)]; object != nil {
 		object.External = row.is(1)
-		if row.int(2) == historyTable && object.HistoryOf == nil { // the login may not see its own table
-			object.HistoryOf = &catalog.Reference{}
-		}
 	}
-	if history := l.objects[row.int(3)]; history != nil {
-		history.HistoryOf = &catalog.Reference{Schema: row.text(4), Name: row.text(5)}
+	if row.int(2) == historyTable {
+		l.readHistoryTable(row)
+	}
+}
+
+// readHistoryTable leaves the name of its table to readOrigin. The login may not see that.
+func (l *loader) readHistoryTable(row cells) {
+	if object := l.objects[row.int(0)]; object != nil {
+		object.HistoryOf = &catalog.Reference{}
+	}
+}
+
+func (l *loader) readOrigin(row cells) {
+	if object := l.objects[row.int(0)]; object != nil {
+		object.HistoryOf = &catalog.Reference{Schema: row.text(1), Name: row.text(2)}
 	}
 }
 
@@ -117,7 +127,7 @@ func (l *loader) readMarks(row cells) {
 
 // readDimensions corrects a vector's length: its size in bytes depends on the type of its elements.
 func (l *loader) readDimensions(row cells) {
-	if column := l.column(row); column != nil && column.Type.Base == value.Vector && row.is(2) {
+	if column := l.column(row); column != nil && column.Type.Base == value.Vector {
 		column.Type.Length = int32(row.int(2))
 	}
 }
@@ -252,10 +262,9 @@ func (l *loader) readRowCount(row cells) {
 
 func (l *loader) readProperty(row cells) {
 	object, column := l.objects[row.int(0)], l.column(row)
-	switch name := strings.ToLower(strings.TrimRight(row.text(2), " ")); {
-	case name == "sys_sensitivity_label_name", name == "sys_information_type_name": // the labels before SQL Server 2019
+	switch {
+	case !strings.EqualFold(row.text(2), "MS_Description"):
 		l.readLabel(row)
-	case name != "ms_description":
 	case column != nil:
 		column.Description = row.text(3)
 	case object != nil && row.int(1) == 0:

@@ -48,88 +48,86 @@ func searchParts(objects string) []catalogPart {
 	return []catalogPart{
 		{name: "types", read: (*loader).readType, sql: `SELECT [user_type_id] AS [types], <<[name]>>, [is_user_defined], [is_assembly_type],
 			[is_table_type], [system_type_id], [max_length] FROM [sys].[types]`},
-		{name: "who", read: (*loader).readLogin, sql: `SELECT <<USER_NAME()>> AS [who], <<SCHEMA_NAME()>>, <<DB_NAME()>>, <<` + caseProbe + `>>`},
+		{name: "who", read: (*loader).readLogin, sql: `SELECT <<USER_NAME()>> AS [who], <<SCHEMA_NAME()>>, <<DB_NAME()>>, <<` + caseProbe + `>>,
+			<<COL_LENGTH(N'sys.tables', N'ledger_type')>>, <<COL_LENGTH(N'sys.columns', N'vector_dimensions')>>`},
 		{name: "objects", read: (*loader).readObject, sql: objects},
 	}
 }
 
 // databaseParts are about no object.
-func databaseParts() []catalogPart {
-	return []catalogPart{
-		{name: "rights", read: (*loader).readRights, wanted: (*loader).isNoOwner, sql: `SELECT
+var databaseParts = []catalogPart{
+	{name: "rights", read: (*loader).readRights, wanted: (*loader).isNoOwner, sql: `SELECT
 			CONVERT(int, HAS_PERMS_BY_NAME(QUOTENAME(DB_NAME()), 'DATABASE', 'VIEW DEFINITION')) AS [rights],
 			CONVERT(int, HAS_PERMS_BY_NAME(QUOTENAME(DB_NAME()), 'DATABASE', 'VIEW ANY SENSITIVITY CLASSIFICATION'))`},
-		{name: "databases", read: (*loader).readDatabase, wanted: (*loader).readsAll, optional: otherDatabases, view: "databases",
-			sql: `SELECT <<[name]>> AS [databases] FROM [sys].[databases]`},
-		{name: "schemas", read: (*loader).readSchema, wanted: (*loader).readsAll, sql: `SELECT <<[name]>> AS [schemas] FROM [sys].[schemas]`},
-	}
+	{name: "databases", read: (*loader).readDatabase, wanted: (*loader).readsAll, optional: otherDatabases, view: "databases",
+		sql: `SELECT <<[name]>> AS [databases] FROM [sys].[databases]`},
+	{name: "schemas", read: (*loader).readSchema, wanted: (*loader).readsAll, sql: `SELECT <<[name]>> AS [schemas] FROM [sys].[schemas]`},
 }
 
 // objectParts come in an order in which each finds what it refers to already read.
-func objectParts() []catalogPart {
-	return []catalogPart{
-		// The search for a history table's own table reads every table's row, so it takes no locks.
-		{name: "externals", read: (*loader).readTable, sql: `SELECT [object_id] AS [externals], [is_external], [temporal_type], [history_table_id],
-			<<SCHEMA_NAME([schema_id])>>, <<[name]>> FROM [sys].[tables] WITH (NOLOCK)
-			WHERE [object_id] {scope} AND 1 IN ([is_external], [temporal_type]) OR [history_table_id] {scope}`},
-		{name: "fields", read: (*loader).readColumn, sql: `SELECT [object_id] AS [fields], [column_id], <<[name]>>,
+var objectParts = []catalogPart{
+	{name: "tables", read: (*loader).readTable,
+		sql: `SELECT [object_id] AS [tables], [is_external], [temporal_type] FROM [sys].[tables] WHERE [object_id] {scope} AND 1 IN ([is_external], [temporal_type])`},
+	{name: "ledgers", read: (*loader).readHistoryTable, wanted: (*loader).knowsLedgers,
+		sql: `SELECT [object_id] AS [ledgers] FROM [sys].[tables] WHERE [object_id] {scope} AND [ledger_type] = 1`},
+	{name: "fields", read: (*loader).readColumn, sql: `SELECT [object_id] AS [fields], [column_id], <<[name]>>,
 			[user_type_id], [system_type_id], [max_length], [precision], [scale], [is_nullable], [is_identity], [is_computed]
 			FROM [sys].[all_columns] WHERE [object_id] {scope} ORDER BY [object_id], [column_id]`},
-		{name: "marks", read: (*loader).readMarks, sql: `SELECT [object_id] AS [marks], [column_id], [is_hidden], [is_masked], [is_sparse], [is_column_set]
+	{name: "marks", read: (*loader).readMarks, sql: `SELECT [object_id] AS [marks], [column_id], [is_hidden], [is_masked], [is_sparse], [is_column_set]
 			FROM [sys].[columns] WHERE [object_id] {scope} AND 1 IN ([is_hidden], [is_masked], [is_sparse], [is_column_set]) ORDER BY [is_column_set] DESC`},
-		// Should the view lack vector_dimensions, that name means the outer query's NULL.
-		{name: "vectors", read: (*loader).readDimensions, wanted: (*loader).knowsVectors, sql: `SELECT c.object_id AS vectors, c.column_id,
-			(SELECT ` + vectorDimensions + ` FROM sys.columns v WHERE v.object_id = c.object_id AND v.column_id = c.column_id)
-			FROM sys.columns c CROSS JOIN (SELECT CAST(NULL AS int) AS vector_dimensions) older WHERE c.user_type_id = 255 AND c.object_id {scope}`},
-		{name: "formulas", read: (*loader).readFormula,
-			sql: `SELECT [object_id] AS [formulas], [column_id], [definition] FROM [sys].[computed_columns] WHERE [object_id] {scope}`},
-		{name: "defaults", read: (*loader).readDefault, describes: true, sql: `SELECT [parent_object_id] AS [defaults], [parent_column_id], <<[name]>>, [definition]
+	{name: "vectors", read: (*loader).readDimensions, wanted: (*loader).knowsVectors,
+		sql: `SELECT [object_id] AS [vectors], [column_id], [vector_dimensions] FROM [sys].[columns] WHERE [object_id] {scope} AND [vector_dimensions] > 0`},
+	{name: "formulas", read: (*loader).readFormula,
+		sql: `SELECT [object_id] AS [formulas], [column_id], [definition] FROM [sys].[computed_columns] WHERE [object_id] {scope}`},
+	{name: "defaults", read: (*loader).readDefault, describes: true, sql: `SELECT [parent_object_id] AS [defaults], [parent_column_id], <<[name]>>, [definition]
 			FROM [sys].[default_constraints] WHERE [parent_object_id] {scope}`},
-		{name: "checks", read: (*loader).readCheck, describes: true, sql: `SELECT [parent_object_id] AS [checks], <<[name]>>, [definition], [is_disabled]
+	{name: "checks", read: (*loader).readCheck, describes: true, sql: `SELECT [parent_object_id] AS [checks], <<[name]>>, [definition], [is_disabled]
 			FROM [sys].[check_constraints] WHERE [parent_object_id] {scope} ORDER BY [name]`},
-		{name: "indexes", read: (*loader).readIndex, sql: `SELECT [object_id] AS [indexes], [index_id], <<[name]>>, [type_desc],
+	{name: "indexes", read: (*loader).readIndex, sql: `SELECT [object_id] AS [indexes], [index_id], <<[name]>>, [type_desc],
 			[filter_definition], [is_primary_key], [is_unique], [is_unique_constraint], [is_disabled]
 			FROM [sys].[indexes] WHERE [object_id] {scope} AND [index_id] > 0 AND [is_hypothetical] = 0 ORDER BY [object_id], [index_id]`},
-		{name: "index_keys", read: (*loader).readIndexColumn, sql: `SELECT [object_id] AS [index_keys], [column_id], [index_id],
+	{name: "index_keys", read: (*loader).readIndexColumn, sql: `SELECT [object_id] AS [index_keys], [column_id], [index_id],
 			[is_descending_key], [is_included_column], [key_ordinal], [partition_ordinal]
 			FROM [sys].[index_columns] WHERE [object_id] {scope} ORDER BY [key_ordinal], [index_column_id]`},
-		{name: "foreign_keys", read: (*loader).readForeignKey, describes: true, sql: `SELECT [parent_object_id] AS [foreign_keys], [object_id], <<[name]>>,
+	{name: "foreign_keys", read: (*loader).readForeignKey, describes: true, sql: `SELECT [parent_object_id] AS [foreign_keys], [object_id], <<[name]>>,
 			<<OBJECT_SCHEMA_NAME([referenced_object_id])>>, <<OBJECT_NAME([referenced_object_id])>>,
 			[delete_referential_action], [update_referential_action], [is_disabled]
 			FROM [sys].[foreign_keys] WHERE [parent_object_id] {scope} ORDER BY [name], [object_id]`},
-		{name: "pairs", read: (*loader).readPair, describes: true, sql: `SELECT [parent_object_id] AS [pairs], [parent_column_id], [constraint_object_id],
+	{name: "pairs", read: (*loader).readPair, describes: true, sql: `SELECT [parent_object_id] AS [pairs], [parent_column_id], [constraint_object_id],
 			<<COL_NAME([referenced_object_id], [referenced_column_id])>>
 			FROM [sys].[foreign_key_columns] WHERE [parent_object_id] {scope} ORDER BY [constraint_column_id]`},
-		{name: "triggers", read: (*loader).readTrigger, describes: true, sql: `SELECT [parent_id] AS [triggers], [object_id], <<[name]>>, [is_disabled], [is_instead_of_trigger]
+	{name: "triggers", read: (*loader).readTrigger, describes: true, sql: `SELECT [parent_id] AS [triggers], [object_id], <<[name]>>, [is_disabled], [is_instead_of_trigger]
 			FROM [sys].[triggers] WHERE [parent_id] {scope} AND [parent_class] = 1 ORDER BY [name]`},
-		{name: "events", read: (*loader).readEvent, describes: true, wanted: (*loader).hasCode, ofTriggers: true,
-			sql: `SELECT [object_id] AS [events], [type_desc] FROM [sys].[trigger_events] WHERE [object_id] {scope} ORDER BY [type]`},
-		{name: "synonyms", read: (*loader).readDefinition, wanted: (*loader).hasSynonyms,
-			sql: `SELECT [object_id] AS [synonyms], [base_object_name] FROM [sys].[synonyms] WHERE [object_id] {scope}`},
-		{name: "modules", read: (*loader).readDefinition, wanted: (*loader).hasCode, ofTriggers: true, optional: catalog.Definitions, view: "sql_modules",
-			sql: `SELECT [object_id] AS [modules], [definition] FROM [sys].[sql_modules] WHERE [object_id] {scope}`},
-		{name: "arguments", read: (*loader).readParameter, wanted: (*loader).hasCode, optional: catalog.Parameters, view: "all_parameters",
-			sql: `SELECT [object_id] AS [arguments], [parameter_id], <<[name]>>, [user_type_id], [system_type_id], [max_length], [precision], [scale], [is_output]
+	{name: "events", read: (*loader).readEvent, describes: true, wanted: (*loader).hasCode, ofTriggers: true,
+		sql: `SELECT [object_id] AS [events], [type_desc] FROM [sys].[trigger_events] WHERE [object_id] {scope} ORDER BY [type]`},
+	{name: "synonyms", read: (*loader).readDefinition, wanted: (*loader).hasSynonyms,
+		sql: `SELECT [object_id] AS [synonyms], [base_object_name] FROM [sys].[synonyms] WHERE [object_id] {scope}`},
+	{name: "modules", read: (*loader).readDefinition, wanted: (*loader).hasCode, ofTriggers: true, optional: catalog.Definitions, view: "sql_modules",
+		sql: `SELECT [object_id] AS [modules], [definition] FROM [sys].[sql_modules] WHERE [object_id] {scope}`},
+	{name: "arguments", read: (*loader).readParameter, wanted: (*loader).hasCode, optional: catalog.Parameters, view: "all_parameters",
+		sql: `SELECT [object_id] AS [arguments], [parameter_id], <<[name]>>, [user_type_id], [system_type_id], [max_length], [precision], [scale], [is_output]
 			FROM [sys].[all_parameters] WHERE [object_id] {scope} ORDER BY [object_id], [parameter_id]`},
-		// Counting waits for a table that is being rebuilt or truncated. The rest of the catalog is of use without it.
-		{name: "counts", read: (*loader).readRowCount, describes: true, optional: catalog.RowCounts, view: "partitions",
-			sql: `BEGIN TRY SELECT [object_id] AS [counts], [partition_number], [rows] FROM [sys].[partitions]
+	// Counting waits for a table that is being rebuilt or truncated. The rest of the catalog is of use without it.
+	{name: "counts", read: (*loader).readRowCount, describes: true, optional: catalog.RowCounts, view: "partitions",
+		sql: `BEGIN TRY SELECT [object_id] AS [counts], [partition_number], [rows] FROM [sys].[partitions]
 			WHERE [object_id] {scope} AND [index_id] < 2 ORDER BY [index_id], [partition_number]; END TRY BEGIN CATCH END CATCH`},
-		{name: "properties", read: (*loader).readProperty, optional: catalog.Descriptions, view: "extended_properties",
-			sql: `SELECT [major_id] AS [properties], [minor_id], [name], CONVERT(nvarchar(4000), [value]) FROM [sys].[extended_properties]
-			WHERE [major_id] {scope} AND [class] = 1`},
-		{name: "labels", read: (*loader).readLabel, optional: catalog.Labels,
-			sql: `IF OBJECT_ID(N'sys.sensitivity_classifications') IS NOT NULL
+	// Before SQL Server 2019, labels were kept as the last two of these properties.
+	{name: "properties", read: (*loader).readProperty, optional: catalog.Descriptions, view: "extended_properties",
+		sql: `SELECT [major_id] AS [properties], [minor_id], [name], CONVERT(nvarchar(max), [value]) FROM [sys].[extended_properties]
+			WHERE [major_id] {scope} AND [class] = 1
+			AND [name] COLLATE Latin1_General_CI_AS IN (N'MS_Description', N'sys_sensitivity_label_name', N'sys_information_type_name')`},
+	{name: "labels", read: (*loader).readLabel, optional: catalog.Labels,
+		sql: `IF OBJECT_ID(N'sys.sensitivity_classifications') IS NOT NULL
 			SELECT [major_id] AS [labels], [minor_id] FROM [sys].[sensitivity_classifications] WHERE [major_id] {scope} AND [class] = 1`},
-		{name: "uses", read: (*loader).readUse, describes: true, ofTriggers: true, optional: catalog.Dependencies, view: "sql_expression_dependencies",
-			sql: `SELECT [referencing_id] AS [uses], [referenced_id], [referenced_server_name], [referenced_database_name],
+	{name: "uses", read: (*loader).readUse, describes: true, ofTriggers: true, optional: catalog.Dependencies, view: "sql_expression_dependencies",
+		sql: `SELECT [referencing_id] AS [uses], [referenced_id], [referenced_server_name], [referenced_database_name],
 			[referenced_schema_name], <<OBJECT_SCHEMA_NAME([referenced_id])>>, [referenced_entity_name]
 			FROM [sys].[sql_expression_dependencies] WHERE [referencing_id] {scope} AND [referencing_class] = 1 AND [referenced_class] = 1`},
-	}
 }
 
-// vectorDimensions is written without an alias, on purpose.
-const vectorDimensions = "vector_dimensions"
+// originPart reads every table's row, so it takes no locks, and is asked for only once a history table is found.
+var originPart = catalogPart{name: "origins", read: (*loader).readOrigin, wanted: (*loader).hasHistory,
+	sql: `SELECT [history_table_id] AS [origins], <<SCHEMA_NAME([schema_id])>>, <<[name]>> FROM [sys].[tables] WITH (NOLOCK) WHERE [history_table_id] {scope}`}
 
 // batchOf joins the parts' statements.
 func batchOf(parts []catalogPart, scope string) string {

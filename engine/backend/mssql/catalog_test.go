@@ -15,7 +15,7 @@ import (
 // catalogRows holds the rows of each part of the catalog batch. A part that is left out has none.
 type catalogRows map[string][][]any
 
-var everyPart = slices.Concat(searchParts(""), databaseParts(), objectParts())
+var everyPart = slices.Concat(searchParts(""), databaseParts, objectParts, []catalogPart{originPart})
 
 // handler answers the parts that a request asks for. A part named in instead sends those parts in the place of its result set.
 func (c catalogRows) handler(instead map[string][]tdstest.Part) tdstest.Handler {
@@ -38,7 +38,7 @@ func (c catalogRows) handler(instead map[string][]tdstest.Part) tdstest.Handler 
 
 func partsAskedBy(request tdstest.Request) (names []string) {
 	for _, part := range everyPart {
-		if strings.Contains(request.SQL, " AS ["+part.name+"]") || strings.Contains(request.SQL, " AS "+part.name+",") {
+		if strings.Contains(request.SQL, " AS ["+part.name+"]") {
 			names = append(names, part.name)
 		}
 	}
@@ -62,7 +62,7 @@ func columnsFor(name string, row []any) (columns tdstest.Columns) {
 // erp is a catalog as SQL Server 2025 shows it to a login that may see everything.
 func erp() catalogRows {
 	return catalogRows{
-		"who":       {{"reader", "sales", "Erp", nil}},
+		"who":       {{"reader", "sales", "Erp", nil, "1", "4"}},
 		"rights":    {{1, 1}},
 		"databases": {{"master"}, {"Erp"}},
 		"schemas":   {{"dbo"}, {"guest"}, {"sys"}, {"db_owner"}, {"sales"}},
@@ -84,7 +84,7 @@ func erp() catalogRows {
 			{1, 8, "Stamp", 189, 189, 8, 0, 0, false, false, false}, {1, 9, "Sum", 108, 108, 9, 12, 3, true, false, true},
 			{99, 1, "Internal", 56, 56, 4, 10, 0, false, false, false},
 		},
-		"externals":    {{1, true, 0, 0, "guest", "T"}},
+		"tables":       {{1, true, 0}},
 		"marks":        {{1, 3, false, true, false, false}, {1, 8, true, false, false, false}},
 		"formulas":     {{1, 9, "([Id]*(2))"}},
 		"indexes":      {{1, 2, "IX", "NONCLUSTERED", "([Id]>(0))", false, true, false, true}},
@@ -97,7 +97,7 @@ func erp() catalogRows {
 		"modules":      {{2, "CREATE VIEW"}, {6, "CREATE TRIGGER"}},
 		"arguments":    {{3, 0, "", 56, 56, 4, 10, 0, true}, {3, 1, "@ids", 259, 243, -1, 0, 0, false}},
 		"counts":       {{1, 1, 40}, {1, 2, 2}},
-		"properties":   {{1, 0, "MS_Description", "Things"}, {1, 1, "MS_Description", "Key"}, {1, 2, "MS_Description", "Dropped"}, {1, 1, "Owner", "Sales"}},
+		"properties":   {{1, 0, "MS_Description", "Things"}, {1, 1, "MS_Description", "Key"}, {1, 2, "MS_Description", "Dropped"}},
 		"labels":       {{1, 9}},
 		"uses":         {{2, 0, nil, "Other", "dbo", nil, "T"}, {6, 2, nil, nil, nil, "dbo", "V"}, {6, 2, nil, nil, nil, "dbo", "V"}, {1, 1, nil, nil, nil, "guest", "T"}},
 	}
@@ -136,10 +136,10 @@ func TestTheWholeCatalogIsRead(t *testing.T) {
 func TestANameIsAskedOnlyForWhatItsKindCanHave(t *testing.T) {
 	const (
 		search = "[types who objects] "
-		first  = "externals fields marks formulas defaults checks indexes index_keys foreign_keys pairs triggers"
+		first  = "tables fields marks formulas defaults checks indexes index_keys foreign_keys pairs triggers"
 		last   = "counts properties labels uses]"
 	)
-	owner, table := [][]any{{"dbo", "dbo", "Erp", 1}}, erp()["objects"][:1]
+	owner, table := [][]any{{"dbo", "dbo", "Erp", "-1", nil, nil}}, erp()["objects"][:1]
 	for name, c := range map[string]struct {
 		rows catalogRows
 		want string
@@ -151,7 +151,7 @@ func TestANameIsAskedOnlyForWhatItsKindCanHave(t *testing.T) {
 		"every kind":            {catalogRows{"triggers": nil}, search + "[rights " + first + " events synonyms modules arguments " + last},
 	} {
 		rows := erp()
-		rows["types"] = rows["types"][:3] // before there were vectors
+		rows["who"] = [][]any{{"reader", "dbo", "Erp", "-1", nil, nil}} // before there were ledgers and vectors
 		maps.Copy(rows, c.rows)
 		b, server := scripted(t, rows.handler(nil))
 		schema, err := b.LoadNamed(t.Context(), "x]'")
@@ -179,7 +179,7 @@ func TestAQueryIsSparedWhatOnlyDescribes(t *testing.T) {
 		t.Fatal(err)
 	}
 	requests := server.Requests()
-	wantPrinted(t, []any{len(requests), partsAskedBy(requests[2])}, "[3 [rights externals fields marks vectors formulas indexes index_keys properties labels]]")
+	wantPrinted(t, []any{len(requests), partsAskedBy(requests[2])}, "[3 [rights tables ledgers fields marks vectors formulas indexes index_keys properties labels]]")
 	wantPrinted(t, schema.Gaps[0].Part, string(catalog.Unseen)) // a table of that name may also lie in a schema that is hidden
 }
 
@@ -201,7 +201,7 @@ func TestScopesShareFewTexts(t *testing.T) {
 
 func TestEveryKindOfLabelMarksAColumn(t *testing.T) {
 	rows := erp()
-	rows["properties"] = [][]any{{1, 1, "SYS_Sensitivity_Label_Name", "Secret"}, {1, 4, "sys_information_type_name", "Name"}, {1, 5, "Other", "x"}}
+	rows["properties"] = [][]any{{1, 1, "SYS_Sensitivity_Label_Name", "Secret"}, {1, 4, "sys_information_type_name", "Name"}}
 	b, _ := scripted(t, rows.handler(nil))
 	schema, err := b.LoadForQueries(t.Context(), []string{"T"})
 	if err != nil {
@@ -227,7 +227,7 @@ func TestWhatIsNotShownBecomesAGap(t *testing.T) {
 		"encrypted text":  {catalogRows{"modules": {{2, nil}}}, nil, "[{definitions }]"},
 		"no dependencies": {catalogRows{"uses": nil}, nil, "[{dependencies }]"},
 		"a denied view":   {nil, map[string][]tdstest.Part{"counts": denied}, "[{row counts GRANT SELECT ON sys.partitions TO reader;}]"},
-		"a plain reader": {catalogRows{"who": {{"a]b", "dbo", "Erp", 1}}, "rights": {{0, 0}}, "modules": {{2, nil}}}, map[string][]tdstest.Part{"uses": denied},
+		"a plain reader": {catalogRows{"who": {{"a]b", "dbo", "Erp", "-1", nil, nil}}, "rights": {{0, 0}}, "modules": {{2, nil}}}, map[string][]tdstest.Part{"uses": denied},
 			"[{dependencies GRANT VIEW DEFINITION TO [a]]b]; GRANT SELECT ON sys.sql_expression_dependencies TO [a]]b];} " +
 				"{objects on which the login has no permission GRANT VIEW DEFINITION TO [a]]b];} {definitions GRANT VIEW DEFINITION TO [a]]b];} " +
 				"{sensitivity labels GRANT VIEW ANY SENSITIVITY CLASSIFICATION TO [a]]b];}]"},
@@ -248,6 +248,8 @@ func TestACatalogThatIsIncompleteByChanceIsAnError(t *testing.T) {
 	wantFault(t, err, fault.Timeout)
 	_, err = loadScripted(t, erp(), map[string][]tdstest.Part{"marks": {tdstest.Error(229, "Denied on columns.")}})
 	wantFault(t, err, fault.SQL, "Denied on columns", "GRANT")
+	_, err = loadScripted(t, erp(), map[string][]tdstest.Part{"marks": {tdstest.Rows(tdstest.Columns{tdstest.Int("marks")}).Unfinished(), tdstest.Error(229, "Denied late.")}})
+	wantFault(t, err, fault.SQL, "Denied late")
 	_, err = loadScripted(t, erp(), map[string][]tdstest.Part{"labels": {tdstest.Drop()}})
 	wantFault(t, err, fault.CannotConnect)
 }
@@ -285,11 +287,14 @@ func TestAStandardViewIsFoundWhereTheCatalogOmitsIt(t *testing.T) {
 
 func TestAHistoryTableNamesItsTableIfTheLoginSeesThat(t *testing.T) {
 	rows := erp()
-	rows["externals"] = [][]any{{77, false, 2, 1, "hr", "Staff"}, {1, false, 1, 0, "guest", "T"}, {2, false, 1, 0, "dbo", "V"}}
-	schema, err := loadScripted(t, rows, nil)
-	if err != nil {
-		t.Fatal(err)
+	rows["tables"], rows["ledgers"], rows["origins"] = [][]any{{1, false, 1}, {2, false, 1}}, [][]any{{3}}, [][]any{{1, "hr", "Staff"}}
+	b, _ := scripted(t, rows.handler(nil))
+	all, err := b.LoadAll(t.Context())
+	named, namedErr := b.LoadForQueries(t.Context(), []string{"T"})
+	if err != nil || namedErr != nil {
+		t.Fatal(err, namedErr)
 	}
-	seen, unseen := schema.Objects[0], schema.Objects[1]
-	wantPrinted(t, []any{seen.External, *seen.HistoryOf, *unseen.HistoryOf == catalog.Reference{}}, "[false hr.Staff true]")
+	for _, o := range [][]*catalog.Object{all.Objects, named.Objects} {
+		wantPrinted(t, fmt.Sprintf("%q %q %q %v", o[0].HistoryOf, o[1].HistoryOf, o[2].HistoryOf, o[3].HistoryOf), `"hr.Staff" "" "" <nil>`)
+	}
 }

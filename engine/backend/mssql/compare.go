@@ -18,7 +18,9 @@ import (
 // Columns implements backend.Tuner.
 func (b *Backend) Columns(ctx context.Context, query *privacy.Approved) ([]value.Column, error) {
 	table := value.Table{Limit: 1}
-	err := b.read(ctx, request{sql: withoutRows(query.Script()), parameters: query.Parameters(), sensitive: query.Sensitive()}, &table)
+	empty := requestFor(query)
+	empty.sql, empty.asWritten = withoutRows(query.Script()), false
+	err := b.read(ctx, empty, &table)
 	if err == nil && len(table.Columns) == 0 {
 		err = fault.New(fault.SQL, "The server did not say which columns the query has.")
 	}

@@ -56,8 +56,6 @@ func hintsStart(q *tsql.Query) int {
 	return q.End
 }
 
-func isDocument(q *tsql.Query) bool { return q.For != nil && q.For.Kind != "BROWSE" }
-
 // withoutRows returns a script whose result has the same columns and no row. The server still checks all of it.
 func withoutRows(script *tsql.Script) string {
 	r := &rewriter{Script: script}

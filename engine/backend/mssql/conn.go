@@ -20,6 +20,8 @@ type request struct {
 	parameters []value.Parameter
 	// sensitive says that the batch may touch masked data: most errors then lose their text, and so does every message.
 	sensitive bool
+	// asWritten says that the lines are those of the user's text, so that an error may point at one.
+	asWritten bool
 }
 
 // listener is told of a reply's parts in the order of their arrival, on the sender's goroutine. Any field may be nil.
@@ -57,11 +59,11 @@ func (c *conn) send(ctx context.Context, req request, to listener) error {
 func (c *conn) exchange(ctx context.Context, req request, to listener) (answered bool, err error) {
 	c.abandonReply()
 	if err := ctx.Err(); err != nil {
-		return false, translate(ctx, err, req.sensitive)
+		return false, translate(ctx, err, req)
 	}
 	r, err := c.start(ctx, req)
 	if err != nil {
-		return false, translate(ctx, err, req.sensitive)
+		return false, translate(ctx, err, req)
 	}
 	err = c.receive(r, to)
 	c.dirty = c.dirty || err != nil
@@ -76,7 +78,7 @@ func (c *conn) exchange(ctx context.Context, req request, to listener) (answered
 	default: // whatever else is on its way would be taken for the next reply
 		c.close()
 	}
-	return r.answered, translate(ctx, err, req.sensitive)
+	return r.answered, translate(ctx, err, req)
 }
 
 // receive streams a reply. Even if the listener panics, the conn is left fit to be cleaned.

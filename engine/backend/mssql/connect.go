@@ -1,25 +1,19 @@
 package mssql
 
 import (
-	"cmp"
 	"context"
 	"crypto/tls"
 	"fmt"
 	"net"
-	"os"
-	"strings"
+	"sync/atomic"
 	"time"
 
 	mssqldb "github.com/microsoft/go-mssqldb"
-	"github.com/microsoft/go-mssqldb/msdsn"
 
 	"sqltoai/engine/config"
 	"sqltoai/engine/fault"
 	"sqltoai/engine/tsql"
 )
-
-// packetBytes is SqlClient's default. The driver's is half of it, and slower for large results.
-const packetBytes = 8000
 
 // connector opens sessions in one database.
 type connector struct {
@@ -28,6 +22,8 @@ type connector struct {
 	dial    func(ctx context.Context, network, address string) (net.Conn, error)
 	// secure, unless nil, changes the TLS settings of a login.
 	secure func(*tls.Config)
+	// failedOver says that the failover partner took the last login, and so gets the next one first.
+	failedOver atomic.Bool
 }
 
 func newConnector(server *config.Connection, settings config.Query) *connector {
@@ -55,19 +51,43 @@ func sessionOptions(language string, settings config.Query) string {
 	return options
 }
 
-// connect logs in and sets the session's options.
+// connect logs in, to the server or to its failover partner. The driver's own way of trying the partner keeps the
+// first server's port, instance, SPN and name in the certificate, and hides why that server failed.
 func (k *connector) connect(ctx context.Context) (*conn, error) {
+	first, second := k.server, k.server.Partner()
+	if second == nil {
+		return k.connectTo(ctx, first, first.ConnectTimeout)
+	}
+	failedOver := k.failedOver.Load()
+	if failedOver {
+		first, second = second, first
+	}
+	c, err := k.connectTo(ctx, first, first.ConnectTimeout/2)
+	// A wrong password is wrong there too, and each try counts toward a lockout.
+	if err == nil || ctx.Err() != nil || isRefusal(err) && !IsDatabaseClosed(err) {
+		return c, err
+	}
+	c, secondErr := k.connectTo(ctx, second, second.ConnectTimeout/2)
+	if secondErr != nil {
+		return nil, fault.Wrap(fault.From(err).Cause, fault.From(secondErr).Code, "%s\n%s", fault.From(err).Message, fault.From(secondErr).Message)
+	}
+	k.failedOver.Store(!failedOver)
+	return c, nil
+}
+
+// connectTo logs in and sets the session's options. A timeout of zero means none.
+func (k *connector) connectTo(ctx context.Context, server *config.Connection, timeout time.Duration) (*conn, error) {
 	attempt := &attempt{dial: k.dial}
 	loginCtx := ctx
-	if k.server.ConnectTimeout > 0 && !needsPerson(k.server) {
+	if timeout > 0 && !needsPerson(server) {
 		var cancel context.CancelFunc
-		loginCtx, cancel = context.WithTimeout(ctx, k.server.ConnectTimeout)
+		loginCtx, cancel = context.WithTimeout(ctx, timeout)
 		defer cancel()
 	}
-	session, err := k.login(loginCtx, attempt)
+	session, err := k.login(loginCtx, server, attempt)
 	if err != nil {
 		attempt.abandon()
-		return nil, explainLogin(loginCtx, k.server, attempt, err)
+		return nil, explainLogin(loginCtx, server, attempt, err)
 	}
 	c := &conn{driver: session, socket: attempt.used.Load(), options: k.options}
 	if err := c.send(ctx, request{sql: k.options}, listener{}); err != nil {
@@ -78,15 +98,15 @@ func (k *connector) connect(ctx context.Context) (*conn, error) {
 }
 
 // login returns when the context ends, which the driver's look-ups and handshakes do not.
-func (k *connector) login(ctx context.Context, attempt *attempt) (*mssqldb.Conn, error) {
-	settings, err := driverSettings(k.server)
+func (k *connector) login(ctx context.Context, server *config.Connection, attempt *attempt) (*mssqldb.Conn, error) {
+	settings, err := driverSettings(server)
 	if err != nil {
 		return nil, err
 	}
 	if k.secure != nil && settings.TLSConfig != nil {
 		k.secure(settings.TLSConfig)
 	}
-	opener, err := withLogin(settings, k.server)
+	opener, err := withLogin(settings, server)
 	if err != nil {
 		return nil, err
 	}
@@ -109,59 +129,4 @@ func (k *connector) login(ctx context.Context, attempt *attempt) (*mssqldb.Conn,
 	case <-ctx.Done():
 		return nil, ctx.Err()
 	}
-}
-
-// driverSettings leaves the driver's ConnTimeout at zero: it would limit every read for the connection's life.
-func driverSettings(server *config.Connection) (msdsn.Config, error) {
-	machine, _ := os.Hostname() // for HOST_NAME() and NTLM, which do without
-	settings := msdsn.Config{
-		Host:                      server.Host,
-		Port:                      uint64(server.Port),
-		Instance:                  server.Instance,
-		Database:                  server.Database,
-		ServerSPN:                 server.ServerSPN,
-		FailOverPartner:           server.FailoverPartner,
-		MultiSubnetFailover:       server.MultiSubnetFailover,
-		ReadOnlyIntent:            server.ReadOnlyIntent,
-		AppName:                   cmp.Or(server.ApplicationName, "sqltoai"),
-		Workstation:               cmp.Or(server.WorkstationID, machine),
-		EpaEnabled:                server.ExtendedProtection,
-		PacketSize:                uint16(cmp.Or(server.PacketSize, packetBytes)),
-		HostInCertificateProvided: server.HostNameInCertificate != "",
-		Protocols:                 []string{"tcp"},
-		DialTimeout:               -1,
-		DisableRetry:              true,
-	}
-	if server.FailoverPartner != "" { // leave the partner half of the time
-		settings.DialTimeout = server.ConnectTimeout / 2
-	}
-	trust := server.TrustServerCertificate
-	switch server.Encrypt {
-	case config.EncryptMandatory:
-		settings.Encryption = msdsn.EncryptionRequired
-	case config.EncryptOptional:
-		settings.Encryption, trust = msdsn.EncryptionOff, true
-		if server.Login == config.LoginEntra { // its token follows the login, which alone would be encrypted
-			settings.Encryption = msdsn.EncryptionRequired
-		}
-	case config.EncryptStrict:
-		settings.Encryption, trust = msdsn.EncryptionStrict, false
-	case config.EncryptDisabled:
-		settings.Encryption = msdsn.EncryptionDisabled
-		return settings, nil
-	}
-	secure, err := msdsn.SetupTLS(server.CAFile, server.ServerCertificate, trust, cmp.Or(server.HostNameInCertificate, server.Host), server.TLSMin)
-	if err != nil {
-		return settings, fault.Wrap(err, fault.CannotConnect, "The certificate file of the connection is unusable: %v. It must be a .pem or .der file.", err)
-	}
-	if secure.MinVersion == tls.VersionTLS10 || secure.MinVersion == tls.VersionTLS11 {
-		// Servers of that age often know only the suites that Go leaves out unless asked.
-		for _, suite := range append(tls.CipherSuites(), tls.InsecureCipherSuites()...) {
-			if strings.Contains(suite.Name, "AES") {
-				secure.CipherSuites = append(secure.CipherSuites, suite.ID)
-			}
-		}
-	}
-	settings.TLSConfig = secure
-	return settings, nil
 }

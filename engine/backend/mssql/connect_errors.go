@@ -122,3 +122,21 @@ func withoutPassword(text string, server *config.Connection) string {
 	}
 	return text
 }
+
+// IsUntrusted reports whether a login failed because the server's certificate did not pass the check.
+func IsUntrusted(err error) bool {
+	coded, ok := errors.AsType[*fault.Error](err)
+	return ok && coded.Code == fault.CannotConnect && coded.Cause != nil && strings.Contains(coded.Cause.Error(), "failed to verify certificate")
+}
+
+func isRefusal(err error) bool {
+	_, refused := errors.AsType[mssqldb.Error](err)
+	return refused
+}
+
+// IsDatabaseClosed reports whether the server refused a login for another reason than the login itself.
+// Trying another database then costs no failed password.
+func IsDatabaseClosed(err error) bool {
+	refusal, ok := errors.AsType[mssqldb.Error](err)
+	return ok && slices.ContainsFunc(refusal.All, func(e mssqldb.Error) bool { return e.Number != errLoginFailed })
+}

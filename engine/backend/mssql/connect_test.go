@@ -17,6 +17,7 @@ import (
 	"path/filepath"
 	"runtime"
 	"strings"
+	"sync/atomic"
 	"testing"
 	"time"
 
@@ -118,6 +119,29 @@ func TestAServerThatComesBackIsUsed(t *testing.T) {
 	}
 	b.pool.connector.dial = dial
 	wantServing(t, b)
+}
+
+func TestTheFailoverPartnerHasItsOwnAddress(t *testing.T) {
+	var refusal atomic.Int32
+	refusing := func(tdstest.Login) []tdstest.Part { return []tdstest.Part{tdstest.Error(int(refusal.Load()), "No.")} }
+	mirror, principal := tdstest.StartWith(t, tdstest.Options{Login: refusing}), tdstest.Start(t, answer7)
+	b := openString(t, fmt.Sprintf("%s;Failover Partner=tcp:127.0.0.1,%d", mirror.ConnectionString(), principal.Port()))
+
+	refusal.Store(errLoginFailed)
+	_, err := run(t, b, "SELECT 7")
+	wantFault(t, err, fault.CannotConnect, "Password")
+	wantPrinted(t, len(principal.Logins()), "0")
+
+	refusal.Store(errCannotOpenDatabase)
+	for range 2 {
+		wantServing(t, b)
+		b.pool.closeIdle()
+	}
+	wantPrinted(t, []int{len(mirror.Logins()), len(principal.Logins())}, "[2 2]") // the second login went straight to the partner
+
+	principal.Close()
+	_, err = run(t, b, "SELECT 7")
+	wantFault(t, err, fault.CannotConnect, fmt.Sprint(",", mirror.Port()), fmt.Sprint(",", principal.Port()), "4060")
 }
 
 func TestASilentPortFailsInTime(t *testing.T) {

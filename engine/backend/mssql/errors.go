@@ -6,6 +6,7 @@ import (
 	"fmt"
 	"slices"
 	"strings"
+	"unicode/utf8"
 
 	mssqldb "github.com/microsoft/go-mssqldb"
 
@@ -51,12 +52,12 @@ func errorNumbers(err error) []int32 {
 }
 
 // translate is the one boundary at which the failure of a request becomes a coded error.
-func translate(ctx context.Context, err error, sensitive bool) error {
+func translate(ctx context.Context, err error, req request) error {
 	if err == nil {
 		return nil
 	}
 	if all, ok := errors.AsType[serverErrors](err); ok {
-		return all.explain(sensitive)
+		return all.explain(req)
 	}
 	if coded, ok := errors.AsType[*fault.Error](err); ok {
 		return coded
@@ -70,29 +71,34 @@ func translate(ctx context.Context, err error, sensitive bool) error {
 	return fault.Wrap(err, fault.CannotConnect, "The connection to the server was lost. Try again: the next call opens a new one.")
 }
 
-func (e serverErrors) explain(sensitive bool) *fault.Error {
+func (e serverErrors) explain(req request) *fault.Error {
 	var shown []string
 	for i, failure := range e {
 		// After a failure, the server may also complain about the transaction that we put around the text.
 		if i > 0 && (failure.Number == errTransactionCount || failure.Number == errNothingToRollBack) {
 			continue
 		}
-		if text := describeError(failure, sensitive); len(shown) < maxErrorsShown && !slices.Contains(shown, text) {
+		if text := describeError(failure, req.sensitive); len(shown) < maxErrorsShown && !slices.Contains(shown, text) {
 			shown = append(shown, text)
 		}
 	}
 	code, advice := classify(e[0].Number)
-	return fault.Wrap(e, code, "%s", strings.TrimSpace(strings.Join(shown, "\n")+" "+advice))
+	coded := fault.Wrap(e, code, "%s", strings.TrimSpace(strings.Join(shown, "\n")+" "+advice))
+	if req.asWritten && e[0].ProcName == "" {
+		coded.Line = max(int(e[0].LineNo), 0)
+	}
+	return coded
 }
 
 func describeError(e mssqldb.Error, sensitive bool) string {
 	place := ""
-	if e.ProcName == "" && e.LineNo > 0 {
-		place = fmt.Sprintf(", line %d", e.LineNo)
-	} else if e.ProcName != "" {
+	if e.ProcName != "" {
 		place = fmt.Sprintf(" in %s, line %d", e.ProcName, e.LineNo)
 	}
-	text := e.Message
+	text := strings.TrimSpace(e.Message)
+	if last, _ := utf8.DecodeLastRuneInString(text); !strings.ContainsRune(".!?。", last) { // our own words may follow
+		text += "."
+	}
 	if sensitive && !quotesNoData(e.Number) {
 		text = ownWords(e.Number) + " The server's own text is withheld, since it may quote masked data."
 	}

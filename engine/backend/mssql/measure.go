@@ -17,15 +17,10 @@ func (b *Backend) Timing(ctx context.Context, work func(tuning.Timer) error) err
 func (c *conn) time(ctx context.Context, query *privacy.Approved) (tuning.Run, error) {
 	var counter rowCounter
 	began := time.Now()
-	err := c.send(ctx, rolledBack(query), listener{sink: &counter, message: counter.statistics.Add})
+	err := c.send(ctx, requestFor(query).rolledBack(), listener{sink: &counter, message: counter.statistics.Add})
 	run := counter.statistics.Run()
 	run.Rows, run.Wall = counter.rows, time.Since(began).Seconds()*1000
 	return run, err
-}
-
-// rolledBack returns the request that runs a query as written, so that nothing it does can last.
-func rolledBack(query *privacy.Approved) request {
-	return request{sql: beginRead + query.Script().Text + endRead, parameters: query.Parameters(), sensitive: query.Sensitive()}
 }
 
 type rowCounter struct {

@@ -33,9 +33,8 @@ func Open(server *config.Connection, database string, settings config.Query) *Ba
 
 // Query runs an approved query in a transaction that is rolled back, and streams its result to sink.
 func (b *Backend) Query(ctx context.Context, query *privacy.Approved, sink value.Sink) error {
-	script := query.Script()
-	read := request{sql: script.Text, parameters: query.Parameters(), sensitive: query.Sensitive()}
-	if clause := script.Query.For; clause != nil && clause.Kind != "BROWSE" {
+	read := requestFor(query)
+	if isDocument(query.Script().Query) {
 		document := &documentSink{sink: sink}
 		if err := b.read(ctx, read, document); err != nil {
 			return err
@@ -47,8 +46,9 @@ func (b *Backend) Query(ctx context.Context, query *privacy.Approved, sink value
 
 // Compile reports the errors that the server finds before it runs a query. It compiles a branch that it never takes.
 func (b *Backend) Compile(ctx context.Context, query *privacy.Approved) error {
-	unreached := "IF 1 = 0 BEGIN " + query.Script().Text + "\nEND"
-	return b.read(ctx, request{sql: unreached, parameters: query.Parameters(), sensitive: query.Sensitive()}, nil)
+	unreached := requestFor(query)
+	unreached.sql = "IF 1 = 0 BEGIN " + unreached.sql + "\nEND"
+	return b.read(ctx, unreached, nil)
 }
 
 // Close ends every connection, and with them any query that is still running.
@@ -59,6 +59,15 @@ func (b *Backend) Close() error {
 
 // read runs a request so that nothing it does can last.
 func (b *Backend) read(ctx context.Context, read request, sink value.Sink) error {
-	read.sql = beginRead + read.sql + endRead
-	return value.UnlessEnough(b.pool.send(ctx, read, listener{sink: sink}))
+	return value.UnlessEnough(b.pool.send(ctx, read.rolledBack(), listener{sink: sink}))
+}
+
+// requestFor returns a query as it was written.
+func requestFor(query *privacy.Approved) request {
+	return request{sql: query.Script().Text, parameters: query.Parameters(), sensitive: query.Sensitive(), asWritten: true}
+}
+
+func (r request) rolledBack() request {
+	r.sql = beginRead + r.sql + endRead
+	return r
 }

@@ -190,7 +190,7 @@ func TestErrorsAreCodedByNumber(t *testing.T) {
 		code  fault.Code
 		words []string
 	}{
-		{[]tdstest.Part{tdstest.ErrorAt(3, 207, "Ungültiger Spaltenname x.")}, fault.SQL, []string{"207, line 3", "Spaltenname"}},
+		{[]tdstest.Part{tdstest.ErrorAt(3, 207, "Ungültiger Spaltenname x.")}, fault.SQL, []string{"Line 3: SQL Server error 207: ", "Spaltenname"}},
 		{[]tdstest.Part{tdstest.Error(208, "Invalid object name 'T'.")}, fault.NotFound, []string{"'T'"}},
 		{[]tdstest.Part{tdstest.Error(1222, "Lock request time out.")}, fault.Timeout, []string{"lock_timeout_seconds"}},
 		{[]tdstest.Part{tdstest.Error(300, "VIEW SERVER STATE denied."), tdstest.Error(297, "No.")}, fault.SQL, []string{"VIEW SERVER STATE", "GRANT"}},
@@ -203,6 +203,14 @@ func TestErrorsAreCodedByNumber(t *testing.T) {
 		eventually(t, "the rollback", received(server, "IF @@TRANCOUNT > 0 ROLLBACK"))
 		wantServing(t, b)
 	}
+}
+
+func TestOnlyTheUsersOwnTextHasLines(t *testing.T) {
+	b, _ := scripted(t, tdstest.On("FROM T", tdstest.ErrorAt(3, 8134, "division by zero")))
+	_, err := run(t, b, "SELECT 1 FROM T")
+	wantPrinted(t, []any{fault.From(err).Line, fault.From(err).Message}, "[3 SQL Server error 8134: division by zero.]")
+	_, err = b.Columns(t.Context(), approved(t, "SELECT 1 FROM T"))
+	wantPrinted(t, fault.From(err).Line, "0")
 }
 
 func TestASensitiveQueryGetsNoTextThatMayQuoteData(t *testing.T) {
@@ -275,7 +283,7 @@ func TestManyMessagesWithinAResultDoNotBlockIt(t *testing.T) {
 func TestHierarchyPaths(t *testing.T) {
 	for data, want := range map[string]string{
 		"": "/", "\x58": "/1/", "\x68": "/2/", "\x84": "/4/", "\x5A\xC0": "/1/1/", "\x62\xC0": "/1.1/", "\x59\xFB\x05\x40": "/1/-2.18/",
-		"\xE0\x04\x40": "/80/", "\x00": "0x00", "\x50": "0x50", "\xFF": "0xFF", "\xC0\x00": "0xC000",
+		"\xE0\x04\x40": "/80/", "\x1B\xEE\xFC": "/-73/", "\x00": "0x00", "\x50": "0x50", "\xFF": "0xFF", "\xC0\x00": "0xC000",
 	} {
 		wantPrinted(t, bytesValue([]byte(data), value.HierarchyID), want)
 	}

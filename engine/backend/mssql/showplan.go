@@ -32,14 +32,14 @@ func (b *Backend) Plan(ctx context.Context, query *privacy.Approved, actual bool
 	})
 	if slices.Contains(errorNumbers(err), errDatabaseDenied) {
 		return tuning.Explanation{Denied: true, Note: "The login may not see plans. The owner can allow it, in each database that the query reads: " +
-			b.login(ctx).grantInDatabase("SHOWPLAN")}, nil
+			grantTo(b.whoIsRefused(ctx).User, "SHOWPLAN")}, nil
 	}
 	return explanation, err
 }
 
 func actualPlan(ctx context.Context, c *conn, query *privacy.Approved) (tuning.Explanation, error) {
 	var sets planSink
-	if err := c.send(ctx, rolledBack(query), listener{sink: &sets}); err != nil {
+	if err := c.send(ctx, requestFor(query).rolledBack(), listener{sink: &sets}); err != nil {
 		return tuning.Explanation{}, err
 	}
 	if sets.others == 0 { // so the query's own rows, which are not masked here, are among what we took for plans
@@ -62,7 +62,7 @@ func estimatedPlan(ctx context.Context, c *conn, query *privacy.Approved) (tunin
 		}
 		declarations.WriteString("DECLARE " + declaration(p) + ";")
 	}
-	compile := request{sql: declarations.String() + query.Script().Text, sensitive: query.Sensitive()}
+	compile := request{sql: declarations.String() + query.Script().Text, sensitive: query.Sensitive(), asWritten: true}
 	if err := c.send(ctx, compile, listener{sink: &sets}); err != nil {
 		return tuning.Explanation{}, err
 	}

@@ -3,6 +3,7 @@ package mssql
 import (
 	"context"
 	"encoding/json"
+	"fmt"
 	"os"
 	"path/filepath"
 	"slices"
@@ -34,7 +35,10 @@ func germanTime(number int, cpu, elapsed string) tdstest.Part {
 }
 
 func serverOf(major, edition int) tdstest.Handler {
-	return tdstest.On("SUSER_SNAME", tdstest.Rows(tdstest.Columns{tdstest.Text(""), tdstest.Text(""), tdstest.Int(""), tdstest.Int("")}, []any{"ai]", "CORP\\ai", major, edition}))
+	text := tdstest.Text("")
+	who := tdstest.On("SUSER_SNAME", tdstest.Rows(tdstest.Columns{text, text}, []any{`CORP\ai`, "ai]"}))
+	where := tdstest.On("SERVERPROPERTY", tdstest.Rows(tdstest.Columns{text, text, tdstest.Int("")}, []any{fmt.Sprint(major, ".0.1"), "Any", edition}))
+	return func(request tdstest.Request) []tdstest.Part { return slices.Concat(who(request), where(request)) }
 }
 
 func timeOnce(ctx context.Context, b *Backend, query *privacy.Approved) (run tuning.Run, err error) {

@@ -26,7 +26,7 @@ const startTimeSQL = `SELECT CONVERT(varchar(19), i.sqlserver_start_time, 126) F
 func (b *Backend) MissingIndexes(ctx context.Context) (advice tuning.IndexAdvice, err error) {
 	rows, err := b.viewRows(ctx, 8, missingIndexesSQL)
 	if err != nil {
-		advice.Note, err = b.whyUnread(ctx, err, "the missing-index views", principal.grantServerState)
+		advice.Note, err = b.whyUnread(ctx, err, "the missing-index views", Identity.GrantServerState)
 		return advice, err
 	}
 	advice.Counted, advice.Note = true, "These counters start again at each restart of the server"
@@ -118,12 +118,12 @@ func (b *Backend) Workload(ctx context.Context, request tuning.WorkloadRequest) 
 	}
 	for _, source := range []struct {
 		name, sql, empty, covers string
-		grant                    func(principal) string
+		grant                    func(Identity) string
 	}{
 		{"query store", queryStoreSQL, "The query store is off, or has no such statement.",
-			"The totals cover all that the query store has kept.", principal.grantDatabaseState},
+			"The totals cover all that the query store has kept.", Identity.grantDatabaseState},
 		{"plan cache", planCacheSQL, "The plan cache has no such statement.",
-			"The totals cover each plan since it was cached. A statement with OPTION (RECOMPILE) may be missing.", principal.grantServerState},
+			"The totals cover each plan since it was cached. A statement with OPTION (RECOMPILE) may be missing.", Identity.GrantServerState},
 	} {
 		rows, err := b.viewRows(ctx, workloadColumns, strings.ReplaceAll(source.sql, "{order}", string(request.Order)), parameters...)
 		note := source.empty

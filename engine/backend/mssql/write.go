@@ -72,7 +72,7 @@ func (w *writer) control(ctx context.Context, sql string, sink value.Sink) error
 func (w *writer) run(ctx context.Context, approved *write.Approved) error {
 	to := listener{sink: w, affected: w.count, message: func(_ int32, text string) { w.outcome.Message(text) }}
 	for _, batch := range approved.Batches() {
-		if err := w.send(ctx, request{sql: batch, parameters: usedIn(batch, approved)}, to); err != nil {
+		if err := w.send(ctx, request{sql: batch, parameters: usedIn(batch, approved), asWritten: true}, to); err != nil {
 			return err
 		}
 	}

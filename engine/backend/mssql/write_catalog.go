@@ -5,7 +5,6 @@ import (
 	"fmt"
 	"strings"
 
-	"sqltoai/engine/catalog"
 	"sqltoai/engine/fault"
 	"sqltoai/engine/guard"
 	"sqltoai/engine/tsql"
@@ -14,12 +13,12 @@ import (
 )
 
 // behindSQL finds the objects that {names} may mean, and all that runs with them. The server compares the names, so
-// no spelling hides one. Every row has the name's number, a schema, an object, a kind and a text. An expression without a dot
-// can call no user's function.
+// no spelling hides one. It does so by the catalog's collation, which in Azure SQL and in a contained database is not the data's.
+// Every row has the name's number, a schema, an object, a kind and a text. An expression without a dot can call no user's function.
 const behindSQL = `DECLARE @found TABLE (n int, id int, home nvarchar(128), title nvarchar(128), kind char(2));
 	INSERT INTO @found SELECT w.n, o.object_id, SCHEMA_NAME(o.schema_id), o.name, o.type
-	FROM (VALUES {names}) w (n, home, title) JOIN sys.all_objects o ON o.name = w.title
-	WHERE w.home = N'' OR SCHEMA_NAME(o.schema_id) = w.home OR SCHEMA_NAME(o.schema_id) = N'sys';
+	FROM (VALUES {names}) w (n, home, title) JOIN sys.all_objects o ON o.name = w.title COLLATE CATALOG_DEFAULT
+	WHERE w.home = N'' OR SCHEMA_NAME(o.schema_id) = w.home COLLATE CATALOG_DEFAULT OR SCHEMA_NAME(o.schema_id) = N'sys';
 	SELECT -1, N'', USER_NAME(), CASE WHEN HAS_PERMS_BY_NAME(QUOTENAME(DB_NAME()), 'DATABASE', 'VIEW DEFINITION') = 1
 		OR USER_NAME() = N'dbo' THEN 'seeing' ELSE 'blind' END, N'';
 	SELECT -1, N'', d.name, 'database', N'' FROM sys.databases d WHERE d.database_id <> DB_ID();
@@ -81,7 +80,7 @@ func (r *behindReader) Row(row []value.Value) error {
 	case "seeing":
 		r.answered = true
 	case "blind":
-		r.answered, r.Grant = true, "GRANT VIEW DEFINITION TO "+catalog.Quote(part.Object)+";"
+		r.answered, r.Grant = true, grantTo(part.Object, "VIEW DEFINITION")
 	case "database":
 		r.Databases = append(r.Databases, part.Object)
 	default:
