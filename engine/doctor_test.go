@@ -24,10 +24,7 @@ func doctor(t *testing.T, connection, settings string) string {
 	if err != nil {
 		t.Fatal(err)
 	}
-	e, err := engine.Open(cfg)
-	if err != nil {
-		t.Fatal(err)
-	}
+	e := engine.Open(cfg)
 	defer e.Close()
 	var report strings.Builder
 	e.Doctor(t.Context(), func(c engine.Check) { fmt.Fprintf(&report, "%s|%s|%s|%s\n", c.Subject, c.Health, c.Finding, c.Fix) })

@@ -15,7 +15,7 @@ import (
 	"sqltoai/engine/config"
 	"sqltoai/engine/demo"
 	"sqltoai/engine/fault"
-	"sqltoai/engine/plain"
+	"sqltoai/engine/spell"
 )
 
 // Engine is safe for concurrent use. It opens each database, and the masking key, when it is first needed.
@@ -39,8 +39,8 @@ type database struct {
 }
 
 // Open returns an engine. It connects to nothing and writes nothing.
-func Open(cfg *config.Config) (*Engine, error) {
-	return &Engine{cfg: cfg, databases: map[string]*database{}, own: map[*config.Connection]*database{}}, nil
+func Open(cfg *config.Config) *Engine {
+	return &Engine{cfg: cfg, databases: map[string]*database{}, own: map[*config.Connection]*database{}}
 }
 
 // Config returns the configuration, which the caller must not change.
@@ -71,11 +71,17 @@ func (db *database) close() error {
 	return db.backend.Close()
 }
 
+// NameOrOnly returns the name that a caller gave, or, if it gave none and only one database is listed, that one's.
+func (e *Engine) NameOrOnly(name string) string {
+	if name == "" && len(e.cfg.Databases) == 1 {
+		return e.cfg.Databases[0].Name
+	}
+	return name
+}
+
 // Allowed returns a listed database if its level is at least the given one. The name may be empty when only one is listed.
 func (e *Engine) Allowed(name string, least config.Level) (config.Database, error) {
-	if name == "" && len(e.cfg.Databases) == 1 {
-		name = e.cfg.Databases[0].Name
-	}
+	name = e.NameOrOnly(name)
 	listed, ok := e.cfg.Database(name)
 	switch {
 	case name == "" && len(e.cfg.Databases) > 0:
@@ -99,7 +105,7 @@ func (e *Engine) listing(wanted string) string {
 		names[i] = db.Name
 	}
 	if len(names) > maxListed {
-		names = append(plain.Nearest(wanted, names, maxListed), "those that sql_list_databases gives")
+		names = append(spell.Near(wanted, names, maxListed), "those that sql_list_databases gives")
 	}
 	if len(names) == 0 {
 		return "None is."

@@ -16,6 +16,7 @@ import (
 	"sqltoai/engine/privacy"
 	"sqltoai/engine/privacy/rules"
 	"sqltoai/engine/value"
+	"sqltoai/engine/wording"
 )
 
 // Request is a read that a caller asks for.
@@ -69,7 +70,7 @@ func (e *Engine) Prepare(ctx context.Context, request Request) (*Prepared, error
 }
 
 func (e *Engine) timeout(request Request) time.Duration {
-	return min(cmp.Or(request.Timeout, e.cfg.Query.Timeout), max(e.cfg.Query.MaxTimeout, e.cfg.Query.Timeout))
+	return min(cmp.Or(request.Timeout, e.cfg.Query.Timeout), e.cfg.Query.MaxTimeout)
 }
 
 // inspect makes the checks. With needNames it fails for a query that cannot be bound, even if SQL Server could take it.
@@ -168,9 +169,8 @@ func (q *inspected) checkPrivacy(ctx context.Context) error {
 const maxLoggedSQL = 4096
 
 // logQuery logs a request as it was sent, never as it was resolved.
-func logQuery(ctx context.Context, message string, request Request, more ...any) {
-	sql := strings.ToValidUTF8(request.SQL[:min(len(request.SQL), maxLoggedSQL)], "")
-	slog.WarnContext(ctx, message, append(more, "database", request.Database, "query", sql)...)
+func (e *Engine) logQuery(ctx context.Context, message string, request Request, more ...any) {
+	slog.WarnContext(ctx, message, append(more, "database", e.NameOrOnly(request.Database), "query", wording.Start(request.SQL, maxLoggedSQL))...)
 }
 
 // refuse logs why a request does not run, and returns that as a coded error.
@@ -181,7 +181,7 @@ func (e *Engine) refuse(ctx context.Context, request Request, err error) error {
 		advised.Message += " " + nearestObjects(ctx, absent)
 		coded = &advised
 	}
-	logQuery(ctx, "query refused", request, "error", coded.Error())
+	e.logQuery(ctx, "query refused", request, "error", coded.Error())
 	return coded
 }
 

@@ -58,7 +58,7 @@ func TestEveryDatabaseReachedIsHeldToItsOwnLevel(t *testing.T) {
 	cfg := config.Default(t.TempDir())
 	cfg.Databases = []config.Database{{Name: "Closed", Level: config.SchemaOnly}, {Name: "Masked", Level: config.Anonymized}, {Name: "Open", Level: config.ReadOnly},
 		{Name: "Scratch", Level: config.ReadWrite}}
-	e, _ := Open(cfg)
+	e := Open(cfg)
 	for _, listed := range cfg.Databases {
 		source := schemaOnly{objects: objects}
 		e.databases[listed.Name] = &database{Database: listed, backend: source, cache: catalog.NewCache(source, cfg.CacheTTL)}

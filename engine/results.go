@@ -94,7 +94,7 @@ func (e *Engine) store() (result.Store, error) {
 	}
 	return result.Store{
 		Folder: settings.Folder, Lifetime: settings.Lifetime, MaxResultBytes: settings.MaxResultBytes, QuotaBytes: settings.QuotaBytes,
-		WriteTime: max(e.cfg.Query.MaxTimeout, e.cfg.Query.Timeout),
+		WriteTime: e.cfg.Query.MaxTimeout,
 	}, nil
 }
 

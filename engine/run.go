@@ -51,7 +51,7 @@ func (p *Prepared) runAhead(ctx context.Context, sink value.Sink, rows int) (Rep
 		}
 	}
 	if slow := p.engine.cfg.Logging.SlowQuery; slow > 0 && time.Since(began) >= slow {
-		logQuery(ctx, "slow query", p.request, "duration_ms", time.Since(began).Milliseconds())
+		p.engine.logQuery(ctx, "slow query", p.request, "duration_ms", time.Since(began).Milliseconds())
 	}
 	if err != nil {
 		return report, fault.From(err)

@@ -17,7 +17,7 @@ func TestAQueryInClearIsCheckedWhenItMeetsAMaskedOne(t *testing.T) {
 	slog.SetDefault(slog.New(slog.DiscardHandler))
 	cfg := config.Default(t.TempDir())
 	cfg.Databases = []config.Database{{Name: "Masked", Level: config.Anonymized}, {Name: "Open", Level: config.ReadOnly}}
-	e, _ := Open(cfg)
+	e := Open(cfg)
 	for _, listed := range cfg.Databases {
 		source := schemaOnly{objects: []*catalog.Object{bindtest.Table("T", "Name nvarchar(40)")}}
 		e.databases[listed.Name] = &database{Database: listed, backend: source, cache: catalog.NewCache(source, cfg.CacheTTL)}
@@ -51,7 +51,7 @@ func TestTopQueriesShowOnlyKnownNamesOnAServerWithMaskedData(t *testing.T) {
 	for other, hidden := range map[config.Level]bool{config.SchemaOnly: true, config.Anonymized: true, config.ReadOnly: false} {
 		cfg := config.Default(t.TempDir())
 		cfg.Databases = []config.Database{{Name: "Open", Level: config.ReadOnly}, {Name: "Other", Level: other}}
-		e, _ := Open(cfg)
+		e := Open(cfg)
 		var known tuning.Names
 		source := workloadSpy{schemaOnly{objects: []*catalog.Object{bindtest.Table("T", "Name nvarchar(40)")}}, &known}
 		e.databases["Open"] = &database{Database: cfg.Databases[0], backend: source, cache: catalog.NewCache(source, cfg.CacheTTL)}

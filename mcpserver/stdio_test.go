@@ -32,7 +32,7 @@ func must[T any](value T, err error) T {
 // demoServer serves the demo, with settings as change leaves them.
 func demoServer(t testing.TB, change func(*Options)) *Server {
 	cfg := must(config.Load(config.Options{Home: t.TempDir(), Demo: true}))
-	options := Options{Config: cfg, Engine: must(engine.Open(cfg)), Trail: trail.Open(cfg.Logging), Version: "test"}
+	options := Options{Config: cfg, Engine: engine.Open(cfg), Trail: trail.Open(cfg.Logging), Version: "test"}
 	t.Cleanup(func() { options.Engine.Close(); options.Trail.Close() })
 	if change != nil {
 		change(&options)

@@ -25,10 +25,7 @@ func openApp(options config.Options, stderr io.Writer) (*app, error) {
 		return nil, err
 	}
 	a := newApp(cfg, stderr)
-	if a.engine, err = engine.Open(cfg); err != nil {
-		a.close()
-		return nil, err
-	}
+	a.engine = engine.Open(cfg)
 	return a, nil
 }
 

@@ -52,18 +52,15 @@ func newDoctorCommand(options *config.Options) *cobra.Command {
 
 // examine opens no log: a folder that cannot be written is one of the things to find.
 func examine(ctx context.Context, options config.Options, report func(engine.Check)) {
-	var e *engine.Engine
 	cfg, err := config.Load(options)
 	if err == nil {
 		_, err = tools.Choose(cfg.MCP.Tools)
-	}
-	if err == nil {
-		e, err = engine.Open(cfg)
 	}
 	if err != nil {
 		report(engine.Check{Subject: "Configuration", Health: engine.Failed, Finding: fault.From(err).Message})
 		return
 	}
+	e := engine.Open(cfg)
 	defer e.Close()
 	e.Doctor(ctx, report)
 }

@@ -69,7 +69,7 @@ func runExport(cmd *cobra.Command, options config.Options, call exportCall) erro
 	if format == result.CSV && isTerminal(out) { // the other formats escape control characters themselves
 		out = terminalWriter{out}
 	}
-	return stored.Export(contextWriter{cmd.Context(), out}, format)
+	return stored.Export(cmd.Context(), out, format)
 }
 
 // openRecorded opens and checks a result, and records that before any row leaves. The rows may be gigabytes, so the
@@ -100,19 +100,6 @@ func (a *app) openRecorded(ctx context.Context, call exportCall) (*result.Stored
 		return nil, err
 	}
 	return stored, nil
-}
-
-// contextWriter lets an interrupt end a long export.
-type contextWriter struct {
-	ctx context.Context
-	to  io.Writer
-}
-
-func (w contextWriter) Write(data []byte) (int, error) {
-	if err := w.ctx.Err(); err != nil {
-		return 0, err
-	}
-	return w.to.Write(data)
 }
 
 // terminalWriter keeps whole rows from acting on a terminal.

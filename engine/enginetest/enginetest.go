@@ -53,10 +53,7 @@ func Open(t testing.TB, configuration string) *engine.Engine {
 	if err != nil {
 		t.Fatal(err)
 	}
-	e, err := engine.Open(cfg)
-	if err != nil {
-		t.Fatal(err)
-	}
+	e := engine.Open(cfg)
 	t.Cleanup(func() { _ = e.Close() })
 	return e
 }

@@ -127,7 +127,7 @@ func TestTextSurvivesIndependentReaders(t *testing.T) {
 }
 
 func TestWhatJSONCannotHold(t *testing.T) {
-	got := string(AppendJSONRow(nil, []value.Value{value.OfText("a\xffb"), value.OfFloat(math.Inf(-1))}))
+	got := string(appendJSONRow(nil, []value.Value{value.OfText("a\xffb"), value.OfFloat(math.Inf(-1))}))
 	if got != `["a\ufffdb","-Inf"]` {
 		t.Error(got)
 	}

@@ -11,8 +11,8 @@ import (
 type jsonLayout struct{}
 
 func (jsonLayout) head(out []byte, columns []value.Column) []byte {
-	out = AppendJSONRow(append(out, `{"columns":`...), textRow(Headers(columns)))
-	out = AppendJSONRow(append(out, `,"types":`...), textRow(typeNames(columns)))
+	out = appendJSONRow(append(out, `{"columns":`...), textRow(Headers(columns)))
+	out = appendJSONRow(append(out, `,"types":`...), textRow(typeNames(columns)))
 	return append(out, `,"rows":[`...)
 }
 
@@ -20,7 +20,7 @@ func (jsonLayout) row(out []byte, row []value.Value, index int) []byte {
 	if index > 0 {
 		out = append(out, ',')
 	}
-	return AppendJSONRow(out, row)
+	return appendJSONRow(out, row)
 }
 
 func (jsonLayout) foot(out []byte, rows int, truncated bool) []byte {
@@ -54,8 +54,8 @@ func (l *jsonlLayout) row(out []byte, row []value.Value, _ int) []byte {
 
 func (*jsonlLayout) foot(out []byte, _ int, _ bool) []byte { return out }
 
-// AppendJSONRow appends a row as a JSON array.
-func AppendJSONRow(out []byte, row []value.Value) []byte {
+// appendJSONRow appends a row as a JSON array.
+func appendJSONRow(out []byte, row []value.Value) []byte {
 	out = append(out, '[')
 	for i, cell := range row {
 		if i > 0 {

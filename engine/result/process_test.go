@@ -2,6 +2,7 @@ package result
 
 import (
 	"bufio"
+	"context"
 	"fmt"
 	"io"
 	"os"
@@ -67,7 +68,7 @@ func churn(store Store) error {
 		for _, path := range files(store) {
 			stored, err := store.Open(filepath.Base(path)[:idLength])
 			if err == nil {
-				err = stored.Export(io.Discard, JSON)
+				err = stored.Export(context.Background(), io.Discard, JSON)
 				stored.Close()
 			}
 			if err != nil && !fault.Is(err, fault.NotFound) {

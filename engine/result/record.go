@@ -128,7 +128,7 @@ func readRecord(file io.ReaderAt, size int64, path string) (*record, error) {
 	const maxSealBytes = 1024
 	tail := make([]byte, min(size, maxSealBytes))
 	if _, err := file.ReadAt(tail, size-int64(len(tail))); err != nil {
-		return nil, unreadable(err, path)
+		return nil, textfile.ReadFailure(err, path)
 	}
 	var s seal
 	tail = tail[bytes.LastIndexByte(bytes.TrimSuffix(tail, []byte("\n")), '\n')+1:]
@@ -141,7 +141,7 @@ func readRecord(file io.ReaderAt, size int64, path string) (*record, error) {
 	}
 	line := make([]byte, s.RecordBytes)
 	if _, err := file.ReadAt(line, end-s.RecordBytes); err != nil {
-		return nil, unreadable(err, path)
+		return nil, textfile.ReadFailure(err, path)
 	}
 	var r record
 	if crc32.ChecksumIEEE(line) != s.RecordCRC || json.Unmarshal(line, &r) != nil || r.ByteCount != end-s.RecordBytes || !r.isSound() {
@@ -162,8 +162,4 @@ func (r *record) isSound() bool {
 	}
 	blocks := (r.ByteCount + blockBytes - 1) / blockBytes
 	return isID(r.ID) && r.markCount() > 0 && last.row == r.RowCount && int64(len(r.Checksums)) == blocks*crc32.Size
-}
-
-func unreadable(err error, path string) error {
-	return fault.Wrap(err, fault.BadArgument, "Cannot read %s: %v. Check the path and its permissions.", path, textfile.Reason(err))
 }

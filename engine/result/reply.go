@@ -63,7 +63,7 @@ func Marshal(reply any) string {
 func (s *Stored) summary(options ReplyOptions) summary {
 	summary := summary{
 		Stored: true, ID: s.ID, RowCount: s.RowCount, ByteCount: s.ByteCount, SHA256: s.SHA256, Truncated: s.Truncated, ExpiresAt: s.ExpiresAt,
-		Columns: AppendJSONRow(nil, textRow(Headers(s.Columns))), Types: AppendJSONRow(nil, textRow(typeNames(s.Columns))),
+		Columns: appendJSONRow(nil, textRow(Headers(s.Columns))), Types: appendJSONRow(nil, textRow(typeNames(s.Columns))),
 		PreviewRows: []byte("[]"),
 	}
 	if options.IncludePath {

@@ -63,7 +63,7 @@ func TestExportIsTheInlineText(t *testing.T) {
 		stored := mustPut(t, newStore(t), table)
 		for _, format := range formats {
 			var out strings.Builder
-			if err := stored.Export(&out, format); err != nil || out.String() != format.Text(table) {
+			if err := stored.Export(t.Context(), &out, format); err != nil || out.String() != format.Text(table) {
 				t.Errorf("%s: %.200s, %v", format, &out, err)
 			}
 		}
@@ -267,7 +267,7 @@ func TestDamageIsNeverRead(t *testing.T) {
 				continue
 			}
 			var out strings.Builder
-			if rows, _ := broken.Rows(0, 0); broken.Export(&out, JSON) == nil || out.Len() > 0 || rows != nil {
+			if rows, _ := broken.Rows(0, 0); broken.Export(t.Context(), &out, JSON) == nil || out.Len() > 0 || rows != nil {
 				t.Errorf("damage at byte %d went unnoticed", at)
 			}
 			broken.Close()

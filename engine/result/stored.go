@@ -1,6 +1,7 @@
 package result
 
 import (
+	"context"
 	"crypto/sha256"
 	"encoding/binary"
 	"encoding/hex"
@@ -13,6 +14,7 @@ import (
 	"unicode/utf8"
 
 	"sqltoai/engine/fault"
+	"sqltoai/engine/textfile"
 	"sqltoai/engine/value"
 )
 
@@ -33,14 +35,14 @@ func openStored(path string) (*Stored, error) {
 	}
 	named, err := os.Lstat(path)
 	if err != nil {
-		return nil, unreadable(err, path)
+		return nil, textfile.ReadFailure(err, path)
 	}
 	if !named.Mode().IsRegular() {
 		return nil, damaged(path)
 	}
 	file, err := os.Open(path)
 	if err != nil {
-		return nil, unreadable(err, path)
+		return nil, textfile.ReadFailure(err, path)
 	}
 	r, err := readRecord(file, named.Size(), path)
 	if opened, _ := file.Stat(); err == nil && !os.SameFile(named, opened) { // it was swapped for a link meanwhile
@@ -64,7 +66,7 @@ func (s *Stored) read(from, to int64) (string, error) {
 	start, end := first*blockBytes, min((to+blockBytes-1)/blockBytes*blockBytes, s.ByteCount)
 	data := make([]byte, end-start)
 	if _, err := s.file.ReadAt(data, start); err != nil {
-		return "", unreadable(err, s.Path)
+		return "", textfile.ReadFailure(err, s.Path)
 	}
 	checksums := s.record.Checksums[first*crc32.Size:]
 	for at := 0; at < len(data); at += blockBytes {
@@ -147,7 +149,7 @@ func (s *Stored) Verify() error { return s.verify() }
 func (s *Stored) checkDigest() error {
 	digest := sha256.New()
 	if _, err := io.Copy(digest, io.NewSectionReader(s.file, 0, s.ByteCount)); err != nil {
-		return unreadable(err, s.Path)
+		return textfile.ReadFailure(err, s.Path)
 	}
 	if hex.EncodeToString(digest.Sum(nil)) != s.SHA256 {
 		return damaged(s.Path)
@@ -156,10 +158,11 @@ func (s *Stored) checkDigest() error {
 }
 
 // Export writes the whole result in a format. It verifies the result first, so a damaged one writes nothing.
-func (s *Stored) Export(w io.Writer, format Format) error {
+func (s *Stored) Export(ctx context.Context, to io.Writer, format Format) error {
 	if err := s.Verify(); err != nil {
 		return err
 	}
+	w := contextWriter{ctx, to}
 	if format == JSON {
 		_, err := io.Copy(w, io.NewSectionReader(s.file, 0, s.ByteCount))
 		return err
@@ -169,4 +172,17 @@ func (s *Stored) Export(w io.Writer, format Format) error {
 		return err
 	}
 	return encoder.End(s.Truncated)
+}
+
+// contextWriter lets a cancel end a long export.
+type contextWriter struct {
+	ctx context.Context
+	to  io.Writer
+}
+
+func (w contextWriter) Write(data []byte) (int, error) {
+	if err := w.ctx.Err(); err != nil {
+		return 0, fault.From(err)
+	}
+	return w.to.Write(data)
 }

@@ -1,6 +1,7 @@
 package tools
 
 import (
+	"cmp"
 	"encoding/json"
 	"fmt"
 	"strings"
@@ -8,6 +9,7 @@ import (
 	"sqltoai/engine/config"
 	"sqltoai/engine/fault"
 	"sqltoai/engine/trail"
+	"sqltoai/engine/wording"
 )
 
 // Reply is a tool's answer.
@@ -42,12 +44,7 @@ func (r Reply) Blocks() []string {
 }
 
 func (r *Reply) locate(cfg *config.Config, name string) {
-	if r.Database != "" {
-		name = r.Database
-	} else if name == "" && len(cfg.Databases) == 1 {
-		name = cfg.Databases[0].Name
-	}
-	database, _ := cfg.Database(name)
+	database, _ := cfg.Database(cmp.Or(r.Database, name))
 	r.Database, r.Level = clip(database.Name, longestName), database.Level
 }
 
@@ -93,7 +90,7 @@ func clip(text string, limit int) string {
 	if limit < len(mark) {
 		return ""
 	}
-	return strings.ToValidUTF8(text[:limit-len(mark)], "") + mark
+	return wording.Start(text, limit-len(mark)) + mark
 }
 
 // Describe adds to a trail entry what the reply shows.

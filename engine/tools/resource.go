@@ -20,7 +20,7 @@ type Resource struct {
 func (r Resource) Call(ctx context.Context, e *engine.Engine, variables map[string]string, caller Caller) (Reply, error) {
 	return guarded(ctx, Spec{Name: r.Name}, caller, func(ctx context.Context, reply *Reply) (err error) {
 		*reply, err = r.Read(ctx, e, variables)
-		reply.locate(e.Config(), variables["database"])
+		reply.locate(e.Config(), e.NameOrOnly(variables["database"]))
 		return err
 	})
 }

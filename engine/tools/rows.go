@@ -108,6 +108,21 @@ func (c rowsCall) reply(ctx context.Context, e *engine.Engine) (Reply, error) {
 	return c.stored(ctx, e.Config(), rows)
 }
 
+// replyAfter is reply with one more notice, for which it leaves room.
+func (c rowsCall) replyAfter(ctx context.Context, e *engine.Engine, notice string) (Reply, error) {
+	if notice == "" {
+		return c.reply(ctx, e)
+	}
+	caller, _ := ctx.Value(callerKey{}).(Caller)
+	if caller.InlineBytes > 0 {
+		notice = clip(notice, caller.InlineBytes/2)
+		caller.InlineBytes -= len(notice) + 1
+	}
+	reply, err := c.reply(context.WithValue(ctx, callerKey{}, caller), e)
+	reply.Notices = append([]string{notice}, reply.Notices...)
+	return reply, err
+}
+
 func (c rowsCall) limitNotice() string {
 	return fmt.Sprintf("There are more rows than the limit of %d. %s", c.limit, c.more)
 }

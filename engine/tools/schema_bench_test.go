@@ -24,7 +24,7 @@ func BenchmarkSchemaTools(b *testing.B) {
 	e := enginetest.SQLite(b, config.Anonymized, "BEGIN;"+script.String()+"COMMIT;", "")
 	b.Run("open and load", func(b *testing.B) {
 		for b.Loop() {
-			fresh, _ := engine.Open(e.Config())
+			fresh := engine.Open(e.Config())
 			if _, err := fresh.Catalog(b.Context(), ""); err != nil {
 				b.Fatal(err)
 			}

@@ -78,7 +78,7 @@ func define[A any](spec Spec, handler func(context.Context, *engine.Engine, A) (
 		}
 		*reply, err = handler(ctx, e, args)
 		if named, ok := any(args).(interface{ databaseName() string }); ok {
-			reply.locate(e.Config(), named.databaseName())
+			reply.locate(e.Config(), e.NameOrOnly(named.databaseName()))
 		}
 		return err
 	}

@@ -36,11 +36,7 @@ type sampleArguments struct {
 func engineListing(t testing.TB, databases ...config.Database) *engine.Engine {
 	cfg := config.Default(t.TempDir())
 	cfg.Databases = databases
-	e, err := engine.Open(cfg)
-	if err != nil {
-		t.Fatal(err)
-	}
-	return e
+	return engine.Open(cfg)
 }
 
 func decodeSample(t *testing.T, arguments string) (got sampleArguments, err error) {

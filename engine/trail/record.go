@@ -13,6 +13,7 @@ import (
 
 	"sqltoai/engine/fault"
 	"sqltoai/engine/textfile"
+	"sqltoai/engine/wording"
 )
 
 // maxFileBytes is the largest trail file that is read.
@@ -165,5 +166,5 @@ func (e *Entry) gist() (gist, database string) {
 		return e.Client, ""
 	}
 	gist = strings.Join(strings.Fields(cmp.Or(sql, strings.Join(others, " "))), " ")
-	return strings.Clone(strings.ToValidUTF8(gist[:min(len(gist), longest)], "")), database
+	return strings.Clone(wording.Start(gist, longest)), database
 }

@@ -34,7 +34,7 @@ func ParseParameters(raw json.RawMessage) ([]Parameter, error) {
 		switch {
 		case len(parameters) == MaxParameters:
 			return ErrTooManyParameters
-		case !isParameterName(name):
+		case !IsParameterName(name):
 			return fmt.Errorf("%.40q cannot name a parameter: use at most 127 letters, digits and underscores", key)
 		case seen[folded]:
 			return fmt.Errorf("parameter @%s is given twice; names ignore case, and the @ is optional", name)
@@ -72,9 +72,10 @@ func eachMember(object []byte, visit func(key string, member json.RawMessage) er
 	return nil
 }
 
-func isParameterName(name string) bool {
+// IsParameterName reports whether "@" and name make one variable, and so can be written into SQL.
+func IsParameterName(name string) bool {
 	foreign := func(r rune) bool {
-		return r > 0xFFFF || !unicode.IsLetter(r) && !unicode.IsDigit(r) && !strings.ContainsRune("_@#$", r)
+		return r > 0xFFFF || !unicode.In(r, unicode.L, unicode.Nd, unicode.Mn, unicode.Mc) && !strings.ContainsRune("_@#$", r)
 	}
 	return name != "" && name[0] != '@' && utf8.RuneCountInString(name) < 128 && !strings.ContainsFunc(name, foreign)
 }

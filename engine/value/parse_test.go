@@ -123,3 +123,11 @@ func TestBadParameters(t *testing.T) {
 		t.Errorf("got %v", err)
 	}
 }
+
+func TestParameterNamesAreThoseThatLexAsOneVariable(t *testing.T) {
+	for name, want := range map[string]bool{"id": true, "größe_2": true, "नाम": true, "": false, "@id": false, "a b": false, "a;--": false, "𝐀": false} {
+		if IsParameterName(name) != want {
+			t.Errorf("%q: got %t", name, !want)
+		}
+	}
+}

@@ -136,12 +136,7 @@ func (p *Pane) write(ctx context.Context, rows *engine.Rows, format result.Forma
 		return err
 	}
 	defer stored.Close()
-	return stored.Export(writerFunc(func(b []byte) (int, error) {
-		if err := ctx.Err(); err != nil {
-			return 0, fault.From(err)
-		}
-		return w.Write(b)
-	}), format)
+	return stored.Export(ctx, w, format)
 }
 
 func (p *Pane) export() {
