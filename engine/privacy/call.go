@@ -189,6 +189,7 @@ func (c *checker) unknownCall(e *tsql.Call, t value.Type, args []class) class {
 
 	var result class
 	if function := c.bound.Function(e); function != nil {
+		c.rejectDoubtfulArguments(e, args)
 		c.steered = c.steered || c.policy.writable(function)
 		result = c.unknownColumn(function, &catalog.Column{Name: function.Object.Name, Type: t})
 	} else {

@@ -79,6 +79,7 @@ func Trace(resolved *Resolved, bound *bind.Bound, database string) []Output {
 }
 
 func (c *checker) script(resolved *Resolved) []class {
+	c.doubtful = resolved.doubtful
 	for i, variable := range c.bound.Parameters {
 		c.variables[variable] = c.parameter(resolved, i)
 	}
@@ -142,6 +143,7 @@ type checker struct {
 	guesses  []budget.Guess
 	guessed  map[string]bool
 	declared map[string]bool // texts that the caller says are no pseudonyms
+	doubtful map[string]bool // those that may be, and of which it does not say
 	steps    int
 	sawMask  bool
 }
@@ -189,6 +191,10 @@ func (c *checker) merge(t value.Type, operands []class) class {
 	}
 	merged := merge(operands...)
 	merged.typ = t
+	if c.site != nil { // a definition may do anything with an argument
+		c.rejectDoubts(c.site, operands...)
+		merged.doubt = firstDoubt(operands)
+	}
 	return merged
 }
 
@@ -206,10 +212,13 @@ func (c *checker) parameter(resolved *Resolved, index int) class {
 		return result
 	}
 	text := p.Value.String()
+	result := class{form: constant, typ: p.Type, texts: []string{text}, isNull: p.Value.IsNull()}
 	if p.Masked != nil {
 		c.declared[text] = true
+	} else if p.Type.IsText() {
+		result.doubt = c.doubtOf(text)
 	}
-	return class{form: constant, typ: p.Type, texts: []string{text}, isNull: p.Value.IsNull()}
+	return result
 }
 
 // assign checks a DECLARE or SET, which converts its value to the variable's type.

@@ -23,6 +23,7 @@ func (c *checker) choose(node tsql.Node, t value.Type, options ...class) class {
 		return option.typ.IsText() && option.typ.Length != t.Length
 	})
 	if !result.hidden() {
+		result.doubt = firstDoubt(options)
 		return chooseClear(result, options)
 	}
 	result.form = whole
@@ -115,7 +116,7 @@ func chooseClear(result class, options []class) class {
 			}
 			// One text that is cast in two ways may be two values, and would be paid for once.
 			if len(result.texts)+len(option.texts) > maxConstants || !option.blank() && option.spelling != result.spelling {
-				return class{typ: result.typ, loose: true}
+				return class{typ: result.typ, loose: true, doubt: result.doubt}
 			}
 			result.texts = union(result.texts, option.texts)
 		}

@@ -47,6 +47,7 @@ type class struct {
 	spelling  string   // the casts that a constant went through, each of which may make it another value
 	runs      runs     // of whole, joined and mixed text
 	domain    string   // of a sealed value: the code that it came from
+	doubt     string   // a text of the caller's that it may be, and that may be a pseudonym or a real value
 	isNull    bool     // a parameter that is NULL
 	derived   bool     // a whole value that the database's own code made
 	isPattern bool     // a pseudonym in a LIKE pattern
@@ -65,6 +66,8 @@ type class struct {
 func (c class) outgrows(t value.Type) bool { return c.multibyte && !t.IsUnicode() && !t.IsUnbounded() }
 
 func (c class) hidden() bool { return c.form >= whole }
+
+func (c class) hasPseudonyms() bool { return c.hidden() && c.form != withheld }
 
 // blank reports whether c is always NULL or empty.
 func (c class) blank() bool { return c.form == constant && !slices.ContainsFunc(c.texts, isFilled) }

@@ -3,7 +3,6 @@ package privacy
 import (
 	"strings"
 
-	"sqltoai/engine/fault"
 	"sqltoai/engine/privacy/budget"
 	"sqltoai/engine/tsql"
 	"sqltoai/engine/value"
@@ -11,11 +10,12 @@ import (
 
 // compare checks a comparison, and returns the class of its answer.
 func (c *checker) compare(node tsql.Node, op string, left, right class) class {
+	c.rejectDoubts(node, left, right)
 	if !left.masked && (right.masked || !left.hidden()) {
 		left, right = right, left
 	}
 	if !left.masked {
-		if left.hidden() && right.form == constant {
+		if left.hasPseudonyms() && right.form == constant {
 			c.rejectPseudonyms(node, right)
 		}
 		return class{}
@@ -73,26 +73,5 @@ func (c *checker) spend(key string, cost int) {
 	if !c.trusted && !c.guessed[key] {
 		c.guessed[key] = true
 		c.guesses = append(c.guesses, budget.Guess{Text: key, Cost: cost})
-	}
-}
-
-// rejectPseudonyms fails for a constant that is about to be taken for a real value, but has been shown as a pseudonym.
-func (c *checker) rejectPseudonyms(node tsql.Node, constant class) {
-	for _, text := range constant.texts {
-		if c.trusted || c.declared[text] || !constant.typ.IsText() {
-			continue
-		}
-		match, err := c.policy.Masker.Resolve(text)
-		if err != nil && !match.Found {
-			panic(fault.Abort{Err: err})
-		}
-		if _, inPivot := node.(*tsql.Pivot); match.Found && inPivot {
-			panic(fault.Abort{Err: c.errorAt(node, "%q has been shown as a pseudonym, which PIVOT would take for a real value. "+
-				"Write each column as an aggregate of CASE WHEN x = 'pseudonym' THEN ... END.", text)})
-		}
-		if match.Found {
-			panic(fault.Abort{Err: c.errorAt(node, "%q has been shown as a pseudonym, but could also be a real value. Say which, in a "+
-				`parameter: {"value": %q, "masked": true} for the pseudonym, or "masked": false for the real value.`, text, text)})
-		}
 	}
 }

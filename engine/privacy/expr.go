@@ -31,7 +31,11 @@ func (c *checker) expr(e tsql.Expr) class {
 		if e.Kind == tsql.NullLiteral {
 			return null
 		}
-		return class{form: constant, typ: t, texts: []string{e.Value}}
+		literal := class{form: constant, typ: t, texts: []string{e.Value}}
+		if t.IsText() {
+			literal.doubt = c.doubtOf(e.Value)
+		}
+		return literal
 	case *tsql.Variable:
 		return c.variables[c.bound.Variable(e)]
 	case *tsql.ColumnRef:

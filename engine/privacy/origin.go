@@ -176,6 +176,9 @@ func (c *checker) object(source *bind.Source, args []class) {
 			classes[i] = c.exposedOutput(source, i, made[i])
 		}
 	} else {
+		if !source.Object.System {
+			c.rejectDoubtfulArguments(source.Node, args)
+		}
 		passed := c.derive(source.Node, value.Type{}, passes, args...)
 		for i := range classes {
 			classes[i] = c.unfollowedColumn(source, i, passed)
@@ -215,7 +218,7 @@ func (c *checker) definition(source *bind.Source, args []class) []class {
 		}
 		if !passed.hidden() && c.trusted {
 			// The body is the owner's, and its own constants cost nothing. The caller's must not pass for them.
-			passed = class{typ: variable.Type, origins: passed.origins}
+			passed = class{typ: variable.Type, origins: passed.origins, doubt: passed.doubt}
 		}
 		c.variables[variable] = passed
 	}

@@ -21,11 +21,12 @@ func (c *checker) like(e *tsql.Like) class {
 	if e.Escape != nil {
 		escape = c.expr(e.Escape)
 	}
+	c.rejectDoubts(e, operand, pattern)
 	switch {
 	case !operand.hidden() && pattern.isPattern && pattern.masked, pattern.masked && !pattern.isPattern, escape.masked:
 		return c.objectTo(e, narrowPattern, operand, pattern, escape)
 	case !operand.masked && !pattern.masked:
-		if operand.hidden() && pattern.form == constant {
+		if operand.hasPseudonyms() && pattern.form == constant {
 			c.rejectPatterns(e, pattern)
 		}
 		return class{}
@@ -50,15 +51,6 @@ func (c *checker) like(e *tsql.Like) class {
 	}
 	c.rejectPatterns(e, pattern)
 	return class{}
-}
-
-// rejectPatterns is rejectPseudonyms for what stands between the % at a pattern's ends.
-func (c *checker) rejectPatterns(node tsql.Node, pattern class) {
-	for _, text := range pattern.texts {
-		if core := strings.Trim(text, "%"); !c.declared[text] && lettersAndDigits(core) >= shortestRun {
-			c.rejectPseudonyms(node, class{typ: pattern.typ, texts: []string{core}})
-		}
-	}
 }
 
 // isWide reports whether a pattern has no character class, and enough letters or digits in each of its fixed runs.

@@ -53,7 +53,7 @@ func asColumn(c class) class {
 	case c.untyped():
 		c.typ = value.Type{Base: value.Int}
 	case c.form == constant && !c.blank():
-		return class{typ: c.typ}
+		return class{typ: c.typ, doubt: c.doubt}
 	}
 	return c
 }

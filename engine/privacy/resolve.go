@@ -24,6 +24,7 @@ type Resolved struct {
 	Parameters []value.Parameter
 
 	pseudonyms map[int]standIn // by the parameter's place
+	doubtful   map[string]bool // the texts that were left to Check
 }
 
 // standIn is what the check needs to know of a resolved pseudonym.
@@ -40,7 +41,7 @@ func (r *Resolved) Count() int { return len(r.pseudonyms) }
 // chance are left to Check, which refuses them where they meet a masked value.
 func Resolve(query *guard.Query, parameters []value.Parameter, masker *pseudonym.Masker) (*Resolved, error) {
 	r := &resolver{
-		Resolved: &Resolved{Query: query, Parameters: slices.Clone(parameters), pseudonyms: map[int]standIn{}},
+		Resolved: &Resolved{Query: query, Parameters: slices.Clone(parameters), pseudonyms: map[int]standIn{}, doubtful: map[string]bool{}},
 		script:   query.Script(), sent: parameters, masker: masker,
 		inPattern: map[int]bool{}, done: map[tsql.Node]bool{},
 		variables: map[string]*tsql.TypeName{}, literals: map[string]*tsql.Literal{},
@@ -142,6 +143,7 @@ func (r *resolver) lookUp(text string, masked *bool) (pseudonym.Match, bool) {
 	}
 	match, err := r.masker.Resolve(text)
 	if match.Chance && masked == nil {
+		r.doubtful[text] = true
 		return match, false
 	}
 	r.err = cmp.Or(r.err, err)

@@ -141,3 +141,34 @@ func TestResultOfAnotherShapeIsNotPassedOn(t *testing.T) {
 		}
 	}
 }
+
+func TestAShortPseudonymIsInDoubtOnlyWhereItMeetsAHiddenValue(t *testing.T) {
+	f := newFixture(t)
+	shown := f.show("SELECT Last FROM Person", "K1023")
+	for sql, inDoubt := range map[string]bool{
+		"SELECT * FROM dbo.Named(?)":                                              true,
+		"SELECT * FROM dbo.OrElse(?)":                                             true,
+		"DECLARE @k varchar(9) = ?; SELECT * FROM dbo.Named(@k)":                  true,
+		"SELECT * FROM dbo.Split(?)":                                              true,
+		"SELECT dbo.Echo(?)":                                                      true,
+		"SELECT Id FROM Track JOIN (VALUES ('x'), (?)) v(k) ON k = Title":         true,
+		"SELECT Id FROM Track WHERE Title IN (SELECT 'x' UNION SELECT ?)":         true,
+		"SELECT Id FROM Track WHERE Title LIKE (SELECT ?)":                        true,
+		"SELECT * FROM dbo.Code(?)":                                               false,
+		"SELECT Id FROM Track WHERE LEFT(Title, 5) = ? OR RIGHT(Title, 5) LIKE ?": false,
+		"SELECT Id FROM Genre JOIN (VALUES (?)) v(k) ON k = Name":                 false,
+		"SELECT ?, Last + ? FROM Person":                                          false,
+	} {
+		_, _, err := f.check(strings.ReplaceAll(sql, "?", "'"+shown+"'"))
+		if (err != nil) != inDoubt || inDoubt && !strings.Contains(err.Error(), "could also be a real value") {
+			t.Errorf("%s: got %v", sql, err)
+		}
+	}
+	for _, masked := range []bool{true, false} {
+		parameter := value.TextParameter("k", shown)
+		parameter.Type.Length, parameter.Masked = 9, &masked
+		if _, _, err := f.check("SELECT * FROM dbo.Named(@k)", parameter); err != nil {
+			t.Errorf("masked = %v: %v", masked, err)
+		}
+	}
+}
