@@ -12,9 +12,6 @@ func (o *Object) FullName() string {
 	return tsql.QuoteIfNeeded(o.Schema) + "." + tsql.QuoteIfNeeded(o.Name)
 }
 
-// Quote returns a name as a query would write it: in brackets only if it needs them.
-func Quote(name string) string { return tsql.QuoteIfNeeded(name) }
-
 // String returns the name as a query would write it.
 func (r Reference) String() string {
 	parts := []string{r.Server, r.Database, r.Schema, r.Name}

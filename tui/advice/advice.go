@@ -71,7 +71,7 @@ func (p *Pane) flip() {
 }
 
 func (p *Pane) nextOrder() {
-	orders := []tuning.Order{tuning.ByCPU, tuning.ByDuration, tuning.ByReads, tuning.ByExecutions}
+	orders := tuning.Orders()
 	p.order = orders[(slices.Index(orders, p.order)+1)%len(orders)]
 	p.load()
 }

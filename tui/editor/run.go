@@ -1,14 +1,10 @@
 package editor
 
 import (
-	"cmp"
 	"context"
 	"encoding/json"
-	"regexp"
 	"slices"
-	"strconv"
 	"strings"
-	"sync"
 	"time"
 	"unicode/utf8"
 
@@ -128,23 +124,20 @@ func namesKind(object string) bool {
 // locate turns an error's place in the statement into its place in the text, and marks it if that is still the same.
 func (p *Pane) locate(err error, text string, start, end int) error {
 	coded := *fault.From(err)
-	line, exact := coded.Line, coded.Line > 0
-	if !exact {
-		first, _ := tsql.Locate(text, start)
-		if coded.Message, line = shiftServerLines(coded.Message, first-1); line == 0 {
-			return err
-		}
+	if coded.Line == 0 {
+		return err
 	}
 	at := start
-	for range line - 1 {
+	for range coded.Line - 1 {
 		at += strings.IndexByte(text[at:end], '\n') + 1
 	}
 	for range coded.Column - 1 {
 		_, size := utf8.DecodeRuneInString(text[at:end])
 		at += size
 	}
-	if exact {
-		coded.Line, coded.Column = tsql.Locate(text, at)
+	line, column := tsql.Locate(text, at)
+	if coded.Line = line; coded.Column > 0 {
+		coded.Column = column
 	}
 	if text == p.buffer.Text() {
 		p.flaw = &tsql.Span{Start: at, End: at + 1}
@@ -154,20 +147,6 @@ func (p *Pane) locate(err error, text string, start, end int) error {
 		p.buffer.MoveTo(p.flaw.Start, false)
 	}
 	return &coded
-}
-
-var serverLine = sync.OnceValue(func() *regexp.Regexp { return regexp.MustCompile(`(SQL Server error \d+, line )(\d{1,7}):`) })
-
-// shiftServerLines adds to the line numbers that a server counted from the statement's start. It also returns the
-// first of them as it was, or 0.
-func shiftServerLines(message string, by int) (shifted string, first int) {
-	shifted = serverLine().ReplaceAllStringFunc(message, func(place string) string {
-		parts := serverLine().FindStringSubmatch(place)
-		line, _ := strconv.Atoi(parts[2]) // a few digits
-		first = cmp.Or(first, line)
-		return parts[1] + strconv.Itoa(line+by) + ":"
-	})
-	return shifted, first
 }
 
 func (p *Pane) entry(entry history.Entry) history.Entry {

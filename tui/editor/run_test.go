@@ -10,19 +10,18 @@ import (
 
 func TestAServersErrorIsMarkedOnTheEditorsLine(t *testing.T) {
 	const text = "SELECT 1;\n\nSELECT Id,\n  Nope FROM T"
-	for _, c := range []struct{ message, want, marked string }{
-		{"SQL Server error 207, line 2: No. SQL Server error 8, line 1: No.", "SQL Server error 207, line 4: No. SQL Server error 8, line 3: No.", "Nope"},
-		{"SQL Server error 207, line 99: No.", "SQL Server error 207, line 101: No.", "Nope"},
-		{"SQL Server error 8134 in Rate, line 2: No.", "SQL Server error 8134 in Rate, line 2: No.", ""},
-	} {
+	for _, c := range []struct {
+		line, want int
+		marked     string
+	}{{2, 4, "Nope"}, {1, 3, "SELECT"}, {99, 4, "Nope"}, {0, 0, ""}} {
 		p := New(nil, nil, history.Open(t.TempDir()), Actions{})
 		p.Show(text)
-		got, marked := fault.From(p.locate(fault.New(fault.SQL, "%s", c.message), text, strings.Index(text, "SELECT Id"), len(text))), ""
+		got, marked := fault.From(p.locate(&fault.Error{Code: fault.SQL, Line: c.line}, text, strings.Index(text, "SELECT Id"), len(text))), ""
 		if p.flaw != nil {
 			marked = text[p.flaw.Start:p.flaw.End]
 		}
-		if got.Message != c.want || got.Line != 0 || marked != c.marked {
-			t.Errorf("%q became %q and marked %q", c.message, got, marked)
+		if got.Line != c.want || got.Column != 0 || marked != c.marked {
+			t.Errorf("line %d became %v and marked %q", c.line, got, marked)
 		}
 	}
 }

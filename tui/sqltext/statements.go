@@ -140,7 +140,7 @@ func Used(statement string) string {
 	if len(statement) < len("USE") || !strings.EqualFold(statement[:len("USE")], "USE") {
 		return ""
 	}
-	if c := codeOf(tsql.Tokens(statement)); c.is(0, "USE") && c.at(1).IsName() && (len(c) == 2 || len(c) == 3 && c.is(2, ";")) {
+	if c := code(tsql.CodeTokens(statement)); c.is(0, "USE") && c.at(1).IsName() && (len(c) == 2 || len(c) == 3 && c.is(2, ";")) {
 		return c[1].Value()
 	}
 	return ""
@@ -148,7 +148,7 @@ func Used(statement string) string {
 
 // Parameters returns the @names that a text uses and does not declare, without the @, in their order.
 func Parameters(text string) []string {
-	c := codeOf(tsql.Tokens(text))
+	c := code(tsql.CodeTokens(text))
 	known := map[string]bool{}
 	var names []string
 	declaring, calling, parens := false, false, 0

@@ -72,7 +72,7 @@ func (r Reader) scan(user *catalog.Object, text string) *scanner {
 	if text == "" {
 		return s
 	}
-	s.tokens = slices.DeleteFunc(tsql.Tokens(text), func(t tsql.Token) bool { return t.Kind == tsql.CommentToken })
+	s.tokens = tsql.CodeTokens(text)
 	s.sources, s.local = map[string][]source{}, map[string]bool{}
 	inFrom := []bool{false} // for each open parenthesis
 	for i := 0; i < len(s.tokens); i++ {
