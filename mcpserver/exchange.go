@@ -26,6 +26,8 @@ type exchange struct {
 	refusal *mcp.JSONRPCErrorDetails
 	// progress is nil unless the client asked for reports.
 	progress func(done, total float64, message string)
+	// meanwhile is work, if any, that the reader does while the call runs.
+	meanwhile func()
 }
 
 // params holds what the transport needs to know of any method's params.

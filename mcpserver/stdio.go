@@ -83,8 +83,12 @@ func (c *session) read(ctx context.Context, reader *bufio.Reader) error {
 	for ctx.Err() == nil {
 		line, tooLong, err := readLine(reader)
 		if len(line) > 0 {
-			c.dispatch(ctx, newExchange(line, tooLong))
-			runtime.Gosched() // the call starts on this thread, and it is the next read that waits for another to wake
+			x := newExchange(line, tooLong)
+			c.dispatch(ctx, x)
+			runtime.Gosched() // the call starts on this thread, and it is the rest that waits for another to wake
+			if x.meanwhile != nil {
+				x.meanwhile()
+			}
 		}
 		if errors.Is(err, io.EOF) {
 			break
@@ -142,6 +146,9 @@ func (c *session) start(ctx context.Context, x *exchange) bool {
 	ctx, cancel := context.WithCancel(context.WithValue(ctx, exchangeKey{}, x))
 	c.open[key] = openRequest{x.entry.Method, cancel}
 	c.openBytes += len(x.line)
+	if x.callsTool() && len(c.open) == 1 { // with more, no core is idle
+		x.meanwhile = c.Trail.Anticipate(&x.entry)
+	}
 	c.requests.Go(func() {
 		defer cancel()
 		if x.callsTool() {

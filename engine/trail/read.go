@@ -104,6 +104,8 @@ const (
 	maxDepth = 4
 	// settling is how long after its last change a file may still be being written, on a file system with a coarse clock.
 	settling = 3 * time.Second
+	// longestCall is how long an unfinished call is taken to be running.
+	longestCall = 15 * time.Minute
 )
 
 // Reader reads a trail from its newest file back, and then follows it. It is for one goroutine at a time.
@@ -238,8 +240,12 @@ func (r *Reader) isBeingWritten(path string, calls []*Call) bool {
 	if r.passes == 1 || len(calls) == 0 || calls[len(calls)-1].Damage == "" && !calls[0].Unfinished {
 		return false
 	}
+	patience := settling
+	if calls[0].Unfinished {
+		patience = longestCall
+	}
 	info, err := os.Stat(path)
-	if err != nil || time.Since(info.ModTime()).Abs() > settling {
+	if err != nil || time.Since(info.ModTime()).Abs() > patience {
 		return false
 	}
 	f := r.folders[filepath.Dir(path)]

@@ -101,6 +101,22 @@ func TestFollowingWaitsForAFileThatIsBeingWritten(t *testing.T) {
 	}
 }
 
+func TestFollowingWaitsForACallThatIsRunning(t *testing.T) {
+	root := mixedTrail(t)
+	r := NewReader(root)
+	pass(t, r)
+	path := put(t, filepath.Join(root, "log", "mcp", "2026-03-05", "00-00-00-1-call.jsonl"),
+		`{"ts":"2026-03-05T00:00:00Z","id":"1","method":"tools/call","unfinished":true}`)
+	for _, step := range []struct {
+		age   time.Duration
+		shown int
+	}{{time.Minute, 0}, {time.Hour, 1}} {
+		if err := os.Chtimes(path, time.Time{}, time.Now().Add(-step.age)); err != nil || len(pass(t, r)) != step.shown {
+			t.Errorf("after %v, want %d shown: %v", step.age, step.shown, err)
+		}
+	}
+}
+
 func TestSearchFindsEscapedTextAsItIsTyped(t *testing.T) {
 	calls := pass(t, NewReader(mixedTrail(t)))
 	var search Search

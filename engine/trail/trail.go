@@ -2,14 +2,7 @@
 package trail
 
 import (
-	"bytes"
-	"cmp"
-	"crypto/rand"
-	"encoding/json"
-	"errors"
-	"io/fs"
 	"os"
-	"os/user"
 	"path/filepath"
 	"strings"
 	"sync"
@@ -18,7 +11,6 @@ import (
 	"sqltoai/engine/config"
 	"sqltoai/engine/fault"
 	"sqltoai/engine/logs"
-	"sqltoai/engine/plain"
 	"sqltoai/engine/textfile"
 )
 
@@ -52,10 +44,11 @@ type Entry struct {
 	// ClearColumns and MaskedColumns are the source columns whose values the reply holds.
 	ClearColumns  []string `json:"clear_columns,omitempty"`
 	MaskedColumns []string `json:"masked_columns,omitempty"`
-	// Unfinished marks an announced call that is still running, or whose outcome could not be recorded.
+	// Unfinished marks a call that is still running, or whose outcome could not be recorded.
 	Unfinished bool `json:"unfinished,omitempty"`
 
-	announced string // the file that Announce made
+	announced string     // the file that Announce made
+	early     *earlyFile // that Anticipate may make
 }
 
 // Trail writes records. It is safe for concurrent use, and for several processes on one folder.
@@ -94,104 +87,35 @@ func (t *Trail) Record(entry Entry) error {
 // Announce records what cannot be undone, such as a write, before it starts: the process may die or the disk fill up.
 // When Announce fails, that must not start. Record later puts the finished entry in the same file.
 func (t *Trail) Announce(entry *Entry) (err error) {
-	begun := *entry
-	begun.Success, begun.Unfinished = false, true
-	if entry.announced, err = t.save(begun); err != nil {
+	if entry.announced, err = t.save(entry.begun()); err != nil {
 		return unwritable(err, "Nothing was changed or sent")
 	}
 	return nil
 }
 
+// Anticipate returns work for another goroutine to do while a call runs: making the call's file, which is most of what
+// a record costs. Record does not wait for work that has not started, and reports whatever kept it from succeeding.
+func (t *Trail) Anticipate(entry *Entry) (work func()) {
+	begun, early := entry.begun(), &earlyFile{}
+	entry.early = early
+	return func() {
+		early.once.Do(func() {
+			_ = t.withLine(begun, func(entry *Entry, line []byte) (err error) {
+				early.file, err = t.create(entry, line)
+				return err
+			})
+		})
+	}
+}
+
+func (e Entry) begun() Entry {
+	e.Success, e.Unfinished = false, true
+	return e
+}
+
 func unwritable(err error, consequence string) error {
 	return fault.Wrap(err, fault.BadArgument, "%s, because the trail cannot be written. %s", consequence, fault.From(err).Message)
 }
-
-var buffers = sync.Pool{New: func() any { return new(bytes.Buffer) }}
-
-// save returns the file that holds the entry, or "" if none does.
-func (t *Trail) save(entry Entry) (string, error) {
-	if !t.settings.Enabled {
-		return "", nil
-	}
-	entry.Time = cmp.Or(entry.Time, time.Now())
-	entry.DurationMS = cmp.Or(entry.DurationMS, time.Since(entry.Time).Milliseconds())
-	entry.Time, entry.User = entry.Time.UTC(), cmp.Or(entry.User, account())
-	if entry.ID == "" {
-		entry.ID = randomID()
-	}
-	buffer := buffers.Get().(*bytes.Buffer)
-	defer buffers.Put(buffer)
-	if err := entry.encode(buffer); err != nil {
-		return "", err
-	}
-	defer t.pruneDaily(entry.Time.Format(time.DateOnly)) // also after a failure, since that may make room
-	if entry.announced != "" {
-		return entry.announced, textfile.Replace(entry.announced, buffer.Bytes())
-	}
-	return t.write(entry.Time, entry.ID, buffer.Bytes())
-}
-
-// encode makes buffer the entry's line. The response, which is most of it, comes last and by the faster way.
-func (e Entry) encode(buffer *bytes.Buffer) error {
-	response := e.Response
-	e.Response = ""
-	buffer.Reset()
-	encoder := json.NewEncoder(buffer)
-	encoder.SetEscapeHTML(false)
-	if err := encoder.Encode(&e); err != nil || response == "" {
-		return err
-	}
-	buffer.Truncate(buffer.Len() - len("}\n"))
-	buffer.WriteString(`,"response":`)
-	buffer.Write(append(plain.AppendJSON(buffer.AvailableBuffer(), response), "}\n"...))
-	return nil
-}
-
-func (t *Trail) write(arrival time.Time, id string, record []byte) (string, error) {
-	stem := filepath.Join(t.folder, arrival.Format(time.DateOnly), arrival.Format("15-04-05-")+fileSafe(id))
-	err := create(stem+FileSuffix, record)
-	if errors.Is(err, fs.ErrExist) { // every client counts its requests from the same number
-		stem += "_" + randomID()
-		err = create(stem+FileSuffix, record)
-	}
-	if err != nil {
-		return "", err
-	}
-	return stem + FileSuffix, nil
-}
-
-func create(path string, content []byte) error {
-	file, err := textfile.Create(path, os.O_EXCL)
-	if err != nil {
-		return err
-	}
-	_, err = file.Write(content)
-	if err = errors.Join(err, file.Close()); err != nil {
-		_ = os.Remove(path) // a full disk would otherwise gather empty records
-		return textfile.WriteFailure(err, path)
-	}
-	return nil
-}
-
-// fileSafe keeps an id, which the client chose, from steering the path.
-func fileSafe(id string) string {
-	const longest = 40
-	return strings.Map(func(c rune) rune {
-		if c == '-' || '0' <= c && c <= '9' || 'a' <= c && c <= 'z' || 'A' <= c && c <= 'Z' {
-			return c
-		}
-		return '_'
-	}, id[:min(len(id), longest)])
-}
-
-func randomID() string { return strings.ToLower(rand.Text()[:12]) }
-
-var account = sync.OnceValue(func() string {
-	if current, err := user.Current(); err == nil {
-		return current.Username
-	}
-	return cmp.Or(os.Getenv("USER"), os.Getenv("USERNAME"))
-})
 
 // pruneDaily removes expired days in the background, after the first record of each day.
 func (t *Trail) pruneDaily(day string) {
