@@ -19,8 +19,8 @@ type Source interface {
 // Schema is what a Source read.
 type Schema struct {
 	DefaultSchema string   // where the login's unqualified names are looked up before dbo
-	Schemas       []string // the user's schemas, empty ones too
-	Databases     []string // the other databases on the server, as far as the login can see
+	Schemas       []string // the user's schemas; from LoadAll, empty ones too
+	Databases     []string // from LoadAll, the other databases on the server, as far as the login can see
 	CaseSensitive bool     // the database tells apart names that differ only in case
 	Objects       []*Object
 	Gaps          []Gap

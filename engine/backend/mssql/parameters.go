@@ -5,7 +5,6 @@ import (
 	"database/sql/driver"
 	"encoding/hex"
 	"strings"
-	"unicode"
 
 	"sqltoai/engine/fault"
 	"sqltoai/engine/value"
@@ -25,7 +24,7 @@ func (r request) call() (string, []driver.NamedValue, error) {
 	declarations := make([]string, len(r.parameters))
 	arguments := make([]driver.NamedValue, 2+len(r.parameters))
 	for i, p := range r.parameters {
-		if !isParameterName(p.Name) {
+		if !value.IsParameterName(p.Name) {
 			return "", nil, fault.New(fault.BadArgument, "%q cannot be a parameter's name. Use letters, digits and underscores.", p.Name)
 		}
 		onWire, err := wireValue(p)
@@ -50,12 +49,6 @@ func declaration(p value.Parameter) string {
 		return "@" + p.Name + "  " + p.Type.String()
 	}
 	return "@" + p.Name + " " + p.Type.String()
-}
-
-func isParameterName(name string) bool {
-	return name != "" && !strings.ContainsFunc(name, func(r rune) bool {
-		return !unicode.IsLetter(r) && !unicode.IsDigit(r) && !unicode.IsMark(r) && !strings.ContainsRune("_@#$", r)
-	})
 }
 
 // wireValue sends decimals, dates and GUIDs as their spelling, which converts exactly in every language.

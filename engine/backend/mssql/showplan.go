@@ -57,7 +57,7 @@ func estimatedPlan(ctx context.Context, c *conn, query *privacy.Approved) (tunin
 	}
 	var declarations strings.Builder
 	for _, p := range query.Parameters() {
-		if !isParameterName(p.Name) {
+		if !value.IsParameterName(p.Name) {
 			continue // the server says that it is not declared
 		}
 		declarations.WriteString("DECLARE " + declaration(p) + ";")
