@@ -4,8 +4,6 @@ package plain
 import (
 	"strings"
 	"unicode"
-
-	"sqltoai/engine/spell"
 )
 
 // Terminal returns text as one line that no terminal interprets: control characters become their
@@ -52,11 +50,6 @@ func Markdown(text string) string {
 		out.WriteRune(visible(r))
 	}
 	return out.String()
-}
-
-// Nearest is spell.Near.
-func Nearest(name string, candidates []string, limit int) []string {
-	return spell.Near(name, candidates, limit)
 }
 
 // Fence returns the line of backticks that nothing in a block of Markdown code can end.
