@@ -233,6 +233,9 @@ func (p *Prepared) columns(ctx context.Context) ([]value.Column, error) {
 	if err != nil {
 		return nil, fault.From(err)
 	}
+	if p.bound != nil {
+		columns = tuning.Retyped(columns, p.bound.Output(p.bound.Script.Query))
+	}
 	if p.checked != nil {
 		_, err = p.engine.maskRows(p.checked.Outputs, columns, nil, &value.Table{})
 	}

@@ -46,6 +46,7 @@ func TestOutputNamesAndTypes(t *testing.T) {
 		"SELECT x.* FROM Customer c CROSS APPLY (VALUES (c.Name), (c.Code)) x(v)":                                            "v nvarchar(40)",
 		"SELECT * FROM STRING_SPLIT('a,b', ',', 1)":                                                                          "value varchar(3), ordinal bigint",
 		"WITH n(s) AS (SELECT 'a' UNION ALL SELECT Name FROM Customer UNION ALL SELECT s + SPACE(2) FROM n) SELECT * FROM n": "s nvarchar(42)",
+		"SELECT JSON_VALUE(Name, '$.a' RETURNING varchar(max)), JSON_ARRAY(1 RETURNING json) FROM Customer":                  "varchar(max), json",
 		"SELECT Label FROM Cards": "Label nvarchar(41)",
 		"SELECT Id FROM Loop":     "Id int",
 		"DECLARE @d date = '2024-01-01'; SELECT DATEADD(day, 1, @d) FOR JSON PATH": "nvarchar(max)",

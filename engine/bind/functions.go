@@ -126,6 +126,11 @@ func (b *binder) builtinType(call *tsql.Call) (value.Type, bool) {
 		return nvarchar(128), len(call.Args) == 0
 	}
 	t, known := fixedTypes()[call.Name[0]]
+	for _, option := range call.Options {
+		if name, returns := strings.CutPrefix(option, "RETURNING "); returns {
+			t, _ = value.ParseType(name, 1) // Unknown if it names no system type
+		}
+	}
 	return t, known
 }
 

@@ -2,8 +2,10 @@ package tuning
 
 import (
 	"fmt"
+	"slices"
 	"strings"
 
+	"sqltoai/engine/catalog"
 	"sqltoai/engine/privacy"
 	"sqltoai/engine/value"
 )
@@ -54,6 +56,22 @@ type Comparison struct {
 	OnlyInA Rows     `json:"rows_in_a_not_in_b"`
 	OnlyInB Rows     `json:"rows_in_b_not_in_a"`
 	Notes   []string `json:"notes"`
+}
+
+// Retyped returns the columns that a server described, with T-SQL's own kind of text where the server has lost track of
+// it. That shows in a text without bounds where the language gives it some, and would make equal results differ in type.
+func Retyped(described []value.Column, bound []catalog.Column) []value.Column {
+	if len(described) != len(bound) {
+		return described
+	}
+	columns := slices.Clone(described)
+	for i := range columns {
+		given, own := columns[i].Type, bound[i].Type
+		if given.IsText() && given.IsUnbounded() && (own.Base == value.VarChar || own.Base == value.NVarChar) && !own.IsUnbounded() {
+			columns[i].Type = value.Type{Base: own.Base, Length: value.Max}
+		}
+	}
+	return columns
 }
 
 // Comparable reports whether the values of two results can be matched with each other without loss.
