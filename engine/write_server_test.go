@@ -6,7 +6,6 @@ import (
 	"os"
 	"strings"
 	"testing"
-	"time"
 
 	"sqltoai/engine"
 	"sqltoai/engine/backend/contract"
@@ -29,9 +28,9 @@ func liveDatabase(t *testing.T) (string, func(batches ...string)) {
 	if err := contract.Execute(server, "master", "CREATE DATABASE "+name); err != nil {
 		t.Fatal(err)
 	}
-	t.Cleanup(func() { // the sessions that were just closed take a moment to end
-		for tries := 0; tries < 100 && contract.Execute(server, "master", "DROP DATABASE "+name) != nil; tries++ {
-			time.Sleep(200 * time.Millisecond)
+	t.Cleanup(func() {
+		if err := contract.DropDatabase(server, name); err != nil {
+			t.Error(err)
 		}
 	})
 	return name, func(batches ...string) {

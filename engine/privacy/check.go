@@ -184,7 +184,7 @@ func (c *checker) step(work int) {
 	}
 }
 
-// merge is the function of that name, with a type and with its work counted.
+// merge is the function of that name, with a type, with its work counted, and with doubts followed.
 func (c *checker) merge(t value.Type, operands []class) class {
 	for i := range operands {
 		c.step(1 + len(operands[i].origins))

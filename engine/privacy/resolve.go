@@ -38,7 +38,7 @@ type standIn struct {
 func (r *Resolved) Count() int { return len(r.pseudonyms) }
 
 // Resolve finds the literals and parameters that are pseudonyms. Those so short that they may be real values by
-// chance are left to Check, which refuses them where they meet a masked value.
+// chance are left to Check, which refuses them where they meet a hidden value.
 func Resolve(query *guard.Query, parameters []value.Parameter, masker *pseudonym.Masker) (*Resolved, error) {
 	r := &resolver{
 		Resolved: &Resolved{Query: query, Parameters: slices.Clone(parameters), pseudonyms: map[int]standIn{}, doubtful: map[string]bool{}},
