@@ -59,7 +59,8 @@ func (c *conn) equip() error {
 	// Old views write strings in double quotes. Our own quoted names all follow an alias, and so stay names.
 	_, quotes := c.Config(sqlite3.DBCONFIG_DQS_DML, true)
 	return errors.Join(defensive, quotes, c.registerCollations(), c.registerSeeks(),
-		registerTable(c, translate.RowsTable, withArgument(translate.RowsWidth), packedRows{}),
+		registerTable(c, translate.RowsTable, withArgument(translate.RowsWidth), packedRows{expected: 10}),
+		registerTable(c, translate.ManyRowsTable, withArgument(0), packedRows{expected: 10_000}),
 		registerTable(c, translate.SystemTable, withArgument(translate.SystemWidth), systemRows{c}),
 		registerTable(c, comparedRows, "key", comparedTable{c}))
 }

@@ -129,7 +129,7 @@ func (p *planner) access(seeks bool, detail string, executions float64) *plan.Op
 	_, indexName, _ := strings.Cut(index, "INDEX ")
 	op := &plan.Operator{Physical: "Derived Rows", EstimatedExecutions: executions}
 	table := p.find(strings.TrimSuffix(name, " EXISTS"), indexName)
-	if table == nil {
+	if table == nil || strings.Contains(keys, translate.KeyPrefix) {
 		return op
 	}
 	op.Object = plan.Object{Schema: table.Object.Schema, Table: table.Object.Name, Index: indexName, Alias: table.alias()}

@@ -5,6 +5,7 @@ import (
 	"slices"
 	"strings"
 
+	"sqltoai/engine/backend/sqlite/translate"
 	"sqltoai/engine/bind"
 	"sqltoai/engine/catalog"
 	"sqltoai/engine/plan"
@@ -43,9 +44,9 @@ func (u *usage) read(query *tsql.Query, text string, inView bool) {
 	tsql.Walk(query, func(node tsql.Node) bool {
 		switch node := node.(type) {
 		case *tsql.Select:
-			conditions = append(conditions, conjuncts(node.Where)...)
+			conditions = append(conditions, translate.Conjuncts(node.Where)...)
 		case *tsql.Join:
-			conditions = append(conditions, conjuncts(node.On)...)
+			conditions = append(conditions, translate.Conjuncts(node.On)...)
 		case *tsql.Table:
 			switch source := u.bound.Source(node); {
 			case source == nil || source.Object == nil:
@@ -65,17 +66,6 @@ func (u *usage) read(query *tsql.Query, text string, inView bool) {
 			table.tests = append(table.tests, test{condition, strings.Join(strings.Fields(tsql.Redact(text[span.Start:span.End])), " ")})
 		}
 	}
-}
-
-func conjuncts(condition tsql.Expr) (all []tsql.Expr) {
-	if and, ok := condition.(*tsql.Logical); ok && and.Op == "AND" {
-		for _, operand := range and.Operands {
-			all = append(all, conjuncts(operand)...)
-		}
-	} else if condition != nil {
-		all = append(all, condition)
-	}
-	return all
 }
 
 func (u *usage) refs(e tsql.Expr) (refs []bind.Ref) {

@@ -38,11 +38,11 @@ func takeArgument(plan *sqlite3.IndexInfo) error {
 	return sqlite3.CONSTRAINT
 }
 
-// packedRows is translate.RowsTable.
-type packedRows struct{}
+// packedRows is translate.RowsTable and ManyRowsTable.
+type packedRows struct{ expected int64 }
 
-func (packedRows) BestIndex(plan *sqlite3.IndexInfo) error {
-	plan.EstimatedCost, plan.EstimatedRows = 100, 10
+func (r packedRows) BestIndex(plan *sqlite3.IndexInfo) error {
+	plan.EstimatedCost, plan.EstimatedRows = 100, r.expected
 	return takeArgument(plan)
 }
 

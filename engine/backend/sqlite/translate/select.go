@@ -28,9 +28,7 @@ func (p *printer) selectBlock(node *tsql.Select, q *tsql.Query, want shape) stri
 
 	s := &selection{Select: node, query: q, want: want, items: p.bound.Items(node)}
 	mark := len(p.loose)
-	if s.from = p.from(s.From); s.Where != nil {
-		s.from += " WHERE " + p.expr(s.Where)
-	}
+	s.from = p.from(node)
 	p.checkLoose(mark, false)
 	b.filtering = false
 

@@ -12,15 +12,23 @@ import (
 	"sqltoai/engine/value"
 )
 
-func (p *printer) from(sources []tsql.Source) string {
-	parts := make([]string, len(sources))
-	for i, node := range sources {
+// from prints the FROM and WHERE clauses.
+func (p *printer) from(s *tsql.Select) string {
+	parts := make([]string, len(s.From))
+	for i, node := range s.From {
 		// A comma binds less tightly than JOIN in T-SQL, and as tightly in SQLite. That matters for these joins only.
 		if parts[i] = p.source(node, false); i > 0 && keepsRight(node) {
 			parts[i] = "(" + parts[i] + ")"
 		}
 	}
-	return clause(" FROM ", parts)
+	if s.Where == nil {
+		return clause(" FROM ", parts)
+	}
+	tests := ""
+	if len(parts) == 1 {
+		parts[0], tests = p.lookedUp(parts[0], s)
+	}
+	return clause(" FROM ", parts) + " WHERE " + p.expr(s.Where) + tests
 }
 
 func keepsRight(node tsql.Source) bool {
@@ -86,7 +94,12 @@ func (p *printer) join(join *tsql.Join) string {
 	case "OUTER APPLY":
 		return left + " LEFT JOIN " + right
 	}
-	return left + " " + join.Kind + " JOIN " + right + " ON " + p.expr(join.On)
+	tests := ""
+	if table, ok := join.Right.(*tsql.Table); ok && (join.Kind == "INNER" || join.Kind == "LEFT") {
+		source := p.bound.Source(table)
+		right, tests = p.withKeys(right, source, p.linksOf(source, join.On), join.Kind == "INNER")
+	}
+	return left + " " + join.Kind + " JOIN " + right + " ON " + p.expr(join.On) + tests
 }
 
 func (p *printer) table(node *tsql.Table, source *bind.Source) string {

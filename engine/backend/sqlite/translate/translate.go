@@ -25,6 +25,8 @@ const (
 	// RowsTable(blob) is a table-valued function with the columns c1 to c<RowsWidth>. It unpacks what eval.Pack made.
 	RowsTable = "packed_rows"
 	RowsWidth = 120
+	// ManyRowsTable is the same without the columns, and SQLite's planner expects many rows of it.
+	ManyRowsTable = "many_rows"
 	// SystemTable(name) is another, with up to SystemWidth columns, for what Program.Systems names.
 	SystemTable = "system_rows"
 	SystemWidth = 20
@@ -110,15 +112,19 @@ type printer struct {
 	recursing    *tsql.CTE         // whose arms are being printed
 	self         *bind.Source      // its reference to itself in the current arm
 	collates     bool              // the text may name a collation
-	work         int
-	err          error
+	// keepsTables is set where no table may be copied with its keys: a write needs its row numbers, and a query
+	// that tries conversions expects rows for which a key cannot be computed.
+	keepsTables bool
+	work        int
+	err         error
 }
 
 func newPrinter(bound *bind.Bound, parameters []value.Parameter, database string) *printer {
+	text := strings.ToUpper(bound.Script.Text)
 	return &printer{
 		bound: bound, parameters: parameters, Program: Program{Database: database}, now: time.Now(),
 		maxRecursion: defaultMaxRecursion, block: &block{},
-		collates: strings.Contains(strings.ToUpper(bound.Script.Text), "COLLATE"),
+		collates: strings.Contains(text, "COLLATE"), keepsTables: strings.Contains(text, "TRY_") || strings.Contains(text, "ISDATE"),
 	}
 }
 

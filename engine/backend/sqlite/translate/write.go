@@ -41,6 +41,7 @@ func (w *Writer) begin(query *tsql.Query, prelude ...*tsql.Assignment) (*printer
 		return nil, err
 	}
 	p := newPrinter(bound, w.Parameters, w.Database)
+	p.keepsTables = true
 	p.options(query.Options)
 	return p, nil
 }
