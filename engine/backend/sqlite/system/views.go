@@ -91,11 +91,11 @@ type common struct {
 
 var views = sync.OnceValue(func() map[string]view {
 	c := common{
-		database:    text("name", func(p place) string { return p.Database.name }),
+		database:    text("name", func(p place) string { return p.name }),
 		schemaName:  text("name", func(p place) string { return p.Schema }),
 		schemaID:    number("schema_id", func(p place) int { return p.schemaID }),
 		ownerName:   text("name", func(p place) string { return p.Name }),
-		ownerID:     number("object_id", func(p place) int { return p.owner.id }),
+		ownerID:     number("object_id", func(p place) int { return p.id }),
 		name:        text("name", func(p place) string { return p.part.name }),
 		id:          number("object_id", func(p place) int { return p.part.id }),
 		kind:        text("type", func(p place) string { return p.part.kind.code }),
@@ -122,10 +122,10 @@ func onUpdate(p place) string { return cmp.Or(p.part.key.OnUpdate, "NO ACTION") 
 
 func (c common) objectViews() map[string]view {
 	parent := number("parent_object_id", func(p place) int {
-		if p.part.id == p.owner.id {
+		if p.part.id == p.id {
 			return 0
 		}
-		return p.owner.id
+		return p.id
 	})
 	object := []field{
 		c.name, c.id, c.schemaID, parent, c.kind, text("type_desc", func(p place) string { return p.part.kind.description }),
