@@ -13,7 +13,7 @@ import (
 
 // Columns implements backend.Tuner.
 func (b *Backend) Columns(_ context.Context, query *privacy.Approved) ([]value.Column, error) {
-	program, err := translate.Query(query.Bound(), query.Parameters(), b.name)
+	program, err := b.program(query)
 	if err != nil {
 		return nil, err
 	}
@@ -26,7 +26,7 @@ func (b *Backend) Compare(ctx context.Context, pair tuning.Pair) (tuning.Differe
 	rows := &bothResults{pair: pair}
 	for side, query := range pair.Queries {
 		var err error
-		if rows.programs[side], err = translate.Query(query.Bound(), query.Parameters(), b.name); err != nil {
+		if rows.programs[side], err = b.program(query); err != nil {
 			return tuning.Difference{}, err
 		}
 	}

@@ -57,7 +57,7 @@ func (b *Backend) explain(ctx context.Context, err error, sensitive bool) error 
 	case errors.Is(err, errAborted):
 		return fault.Wrap(err, fault.OverLimit, "SQLite gave the query up: it needs more than 256 MB of memory, or is nested too deeply. Narrow or split it.")
 	}
-	reason := strings.TrimPrefix(strings.TrimPrefix(err.Error(), "sqlite3: "), "SQL logic error: ")
+	reason := reasonOf(err)
 	if _, compiling := errors.AsType[compileError](err); compiling {
 		return explainRefusal(err, reason)
 	}
@@ -65,6 +65,11 @@ func (b *Backend) explain(ctx context.Context, err error, sensitive bool) error 
 		reason = "its message is withheld, since it may quote masked data"
 	}
 	return fault.Wrap(err, fault.SQL, "SQLite could not finish the query: %s.", reason)
+}
+
+// reasonOf returns SQLite's own words for an error.
+func reasonOf(err error) string {
+	return strings.TrimPrefix(strings.TrimPrefix(err.Error(), "sqlite3: "), "SQL logic error: ")
 }
 
 func explainFailure(failure *eval.Error, sensitive bool) error {

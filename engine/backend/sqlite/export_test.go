@@ -5,13 +5,12 @@ import (
 
 	"github.com/ncruces/go-sqlite3"
 
-	"sqltoai/engine/backend/sqlite/translate"
 	"sqltoai/engine/privacy"
 )
 
 // Steps returns how many instructions SQLite runs for a query.
 func (b *Backend) Steps(query *privacy.Approved) (steps int, err error) {
-	program, err := translate.Query(query.Bound(), query.Parameters(), b.name)
+	program, err := b.program(query)
 	if err != nil {
 		return 0, err
 	}

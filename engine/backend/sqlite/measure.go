@@ -18,7 +18,7 @@ import (
 func (b *Backend) Timing(_ context.Context, work func(tuning.Timer) error) error { return work(b.time) }
 
 func (b *Backend) time(ctx context.Context, query *privacy.Approved) (run tuning.Run, err error) {
-	program, err := translate.Query(query.Bound(), query.Parameters(), b.name)
+	program, err := b.program(query)
 	if err != nil {
 		return run, err
 	}

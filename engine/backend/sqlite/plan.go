@@ -23,7 +23,7 @@ func (b *Backend) Plan(ctx context.Context, query *privacy.Approved, actual bool
 		}
 		statement.ElapsedMS, statement.CPUMS = run.Elapsed, run.CPU
 	}
-	program, err := translate.Query(query.Bound(), query.Parameters(), b.name)
+	program, err := b.program(query)
 	if err != nil {
 		return tuning.Explanation{}, err
 	}

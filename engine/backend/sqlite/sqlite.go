@@ -46,9 +46,13 @@ func Open(name, path string, limits config.Query) *Backend {
 	return &Backend{name: name, path: path, lockTimeout: limits.LockTimeout}
 }
 
+func (b *Backend) program(query *privacy.Approved) (*translate.Program, error) {
+	return translate.Query(query.Bound(), query.Parameters(), b.name)
+}
+
 // Query implements backend.Backend.
 func (b *Backend) Query(ctx context.Context, query *privacy.Approved, sink value.Sink) error {
-	program, err := translate.Query(query.Bound(), query.Parameters(), b.name)
+	program, err := b.program(query)
 	if err != nil {
 		return err
 	}
@@ -64,7 +68,7 @@ func (b *Backend) Query(ctx context.Context, query *privacy.Approved, sink value
 
 // Compile reports the errors that Query would give before it touches the file.
 func (b *Backend) Compile(_ context.Context, query *privacy.Approved) error {
-	_, err := translate.Query(query.Bound(), query.Parameters(), b.name)
+	_, err := b.program(query)
 	return err
 }
 

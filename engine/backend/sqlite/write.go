@@ -68,7 +68,7 @@ func (b *Backend) explainWrite(ctx context.Context, err error) error {
 	if coded, ok := errors.AsType[*fault.Error](err); ok {
 		return coded
 	}
-	reason := strings.TrimPrefix(strings.TrimPrefix(err.Error(), "sqlite3: "), "SQL logic error: ")
+	reason := reasonOf(err)
 	switch code, _ := errors.AsType[sqlite3.ErrorCode](err); {
 	case ctx.Err() != nil:
 	case code == sqlite3.READONLY || code == sqlite3.FULL || code == sqlite3.CANTOPEN:

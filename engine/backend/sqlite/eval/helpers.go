@@ -2,6 +2,8 @@ package eval
 
 import "math"
 
+// The functions here are no T-SQL. The translator prints them for what SQLite's own clauses lack.
+
 // widen returns a decimal in the form that sorts, and narrow undoes that.
 func widen(c *Call) Datum {
 	if misfit(c.Args[0], c.Result) {
@@ -41,24 +43,4 @@ func deeper(c *Call) Datum {
 		return c.fail(errorf("The maximum recursion %d has been exhausted. End the recursion sooner, or add OPTION (MAXRECURSION n).", limit))
 	}
 	return Int(depth)
-}
-
-func generateSeries(c *Call) Datum {
-	if IsExact(c.Types[0]) {
-		return c.fail(unsupported("GENERATE_SERIES of decimals"))
-	}
-	first, last := c.int(0), c.int(1)
-	step := c.intOr(2, 1-2*Bool(first > last).N)
-	if step == 0 {
-		return c.fail(errorf("The step of GENERATE_SERIES cannot be 0."))
-	}
-	count := math.Floor((float64(last)-float64(first))/float64(step)) + 1
-	if count > MaxBytes/8 {
-		return c.fail(ErrTooLarge)
-	}
-	var table []byte
-	for i := range int64(count) {
-		table = Pack(table, Int(first+i*step))
-	}
-	return Blob(string(table))
 }

@@ -309,3 +309,23 @@ func complement(c *Call) Datum {
 	}
 	return Int(^c.int(0))
 }
+
+func generateSeries(c *Call) Datum {
+	if IsExact(c.Types[0]) {
+		return c.fail(unsupported("GENERATE_SERIES of decimals"))
+	}
+	first, last := c.int(0), c.int(1)
+	step := c.intOr(2, 1-2*Bool(first > last).N)
+	if step == 0 {
+		return c.fail(errorf("The step of GENERATE_SERIES cannot be 0."))
+	}
+	count := math.Floor((float64(last)-float64(first))/float64(step)) + 1
+	if count > MaxBytes/8 {
+		return c.fail(ErrTooLarge)
+	}
+	var table []byte
+	for i := range int64(count) {
+		table = Pack(table, Int(first+i*step))
+	}
+	return Blob(string(table))
+}
