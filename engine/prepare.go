@@ -92,19 +92,28 @@ func (e *Engine) inspect(ctx context.Context, request Request, least config.Leve
 	if q.reach, err = resolver.reach(query); err != nil {
 		return nil, err
 	}
-	switch {
-	case q.reach.masked:
-		err = q.checkPrivacy(ctx)
-	case needNames || q.reach.unfound || db.File != "":
-		err = q.bind()
-	default:
-		// The server is the judge of a query in clear. If we cannot bind it, its parameters keep their guessed
-		// types and the trail lacks its source columns.
-		if err := q.bind(); err != nil && ctx.Err() != nil {
-			return nil, err
+	if q.reach.masked {
+		return q, q.checkPrivacy(ctx)
+	}
+	if err := refuseMisfits(request.Parameters); err != nil {
+		return nil, err
+	}
+	// The server is the judge of a query in clear. If we cannot bind it, its parameters keep their guessed
+	// types and the trail lacks its source columns.
+	if err := q.bind(); err != nil && (needNames || q.reach.unfound || db.File != "" || ctx.Err() != nil) {
+		return nil, err
+	}
+	return q, nil
+}
+
+// refuseMisfits is for parameters that are known not to be pseudonyms.
+func refuseMisfits(parameters []value.Parameter) error {
+	for _, p := range parameters {
+		if p.Misfit != nil {
+			return fault.New(fault.BadArgument, "The parameter @%s is wrong: %v.", p.Name, p.Misfit)
 		}
 	}
-	return q, err
+	return nil
 }
 
 // hasGuessedType reports whether a parameter is a string that only looks like a date or a GUID.
@@ -155,7 +164,7 @@ func (q *inspected) checkPrivacy(ctx context.Context) error {
 	if q.resolved, err = privacy.Resolve(q.resolved.Query, q.resolved.Parameters, policy.Masker); err != nil {
 		return err
 	}
-	if err = q.bind(); err != nil {
+	if err = cmp.Or(refuseMisfits(q.resolved.Parameters), q.bind()); err != nil {
 		return err
 	}
 	if q.db.File != "" {

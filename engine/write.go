@@ -27,7 +27,7 @@ func (e *Engine) Write(ctx context.Context, request Request, rowLimit int) (*wri
 		return nil, e.refuse(ctx, request, err)
 	}
 	target, err := e.writeTarget(db)
-	if err != nil {
+	if err = cmp.Or(err, refuseMisfits(request.Parameters)); err != nil {
 		return nil, e.refuse(ctx, request, err)
 	}
 	approved, err := write.Check(ctx, request.SQL, request.Parameters, target)

@@ -157,8 +157,10 @@ func (g given) parameter() (Parameter, error) {
 		return Parameter{}, errNotScalar
 	}
 	parsed, err := Parse(g.text, t)
-	if err != nil && pseudonym && g.kind == '"' { // a token need not fit the type of the value that it stands for
-		return TextParameter("", g.text), nil
+	if err != nil && g.kind == '"' && (pseudonym || g.masked == nil) {
+		text := TextParameter("", g.text)
+		text.Misfit = err
+		return text, nil
 	}
 	return Parameter{Type: t, Value: parsed}, err
 }

@@ -108,7 +108,7 @@ func TestBadParameters(t *testing.T) {
 		{`[1]`, "JSON object"}, {`{"a": 1} 2`, "JSON object"}, {`{"id": 1, "@ID": 2}`, "twice"}, {`{"a": 1, "a": 1}`, "twice"},
 		{`{"a int; --": 1}`, "cannot name"}, {`{"@@version": 1}`, "cannot name"}, {`{"": 1}`, "cannot name"},
 		{`{"a": [1, 2]}`, "one value"}, {`{"a": {"dbType": "int"}}`, `"value" is missing`}, {`{"a": {"value": 1, "type": "int"}}`, `"type"`},
-		{`{"a": {"value": 1, "dbType": "Strng"}}`, "Strng"}, {`{"a": {"value": "Abel", "dbType": "varchar(2)"}}`, "too long"},
+		{`{"a": {"value": 1, "dbType": "Strng"}}`, "Strng"}, {`{"a": {"value": "Abel", "dbType": "varchar(2)", "masked": false}}`, "too long"},
 		{`{"a": {"value": 1, "masked": "yes"}}`, "true or false"}, {`{"a": 1` + strings.Repeat("0", 38) + `}`, "38 digits"},
 	} {
 		if _, err := ParseParameters([]byte(c[0])); err == nil || !strings.Contains(err.Error(), c[1]) {

@@ -163,6 +163,9 @@ type Parameter struct {
 	Text string
 	// Masked is the caller's word on whether the value is a pseudonym; nil when it gave none.
 	Masked *bool
+	// Misfit says why a string is not of the type that the caller named, and so is held as text. It is an error unless
+	// the string is a token or a hash, which need not fit the type of the value that it stands for.
+	Misfit error
 	// Resolved is set when Value is the real value behind a pseudonym.
 	Resolved bool
 }
