@@ -5,6 +5,9 @@ go 1.26.0
 // The certificate that SQL Server makes for itself may have a negative serial number.
 godebug x509negativeserial=1
 
+// Up to SQL Server 2016 that certificate is signed with SHA-1, and Windows hangs up on a client that does not list it.
+godebug tlssha1=1
+
 require (
 	charm.land/bubbles/v2 v2.2.2
 	charm.land/bubbletea/v2 v2.2.0

@@ -16,6 +16,7 @@ import (
 	"os"
 	"path/filepath"
 	"runtime"
+	"slices"
 	"strings"
 	"sync/atomic"
 	"testing"
@@ -61,6 +62,12 @@ func TestEncryption(t *testing.T) {
 	negative, otherFile := selfSigned(t, true)
 	modern := &tls.Config{Certificates: []tls.Certificate{certificate}}
 	old := &tls.Config{Certificates: modern.Certificates, MinVersion: tls.VersionTLS10, MaxVersion: tls.VersionTLS10}
+	signedWithSHA1 := &tls.Config{MaxVersion: tls.VersionTLS12, GetCertificate: func(hello *tls.ClientHelloInfo) (*tls.Certificate, error) {
+		if !slices.Contains(hello.SignatureSchemes, tls.PKCS1WithSHA1) {
+			return nil, errors.New("no common algorithm")
+		}
+		return &certificate, nil
+	}}
 	cases := []struct {
 		server   *tls.Config
 		settings string
@@ -75,6 +82,7 @@ func TestEncryption(t *testing.T) {
 		{modern, "ServerCertificate=" + otherFile, "not the one in ServerCertificate"},
 		{modern, "ServerCertificate=" + file + ".gone.pem", "certificate file"},
 		{&tls.Config{Certificates: []tls.Certificate{negative}}, "TrustServerCertificate=True", ""},
+		{signedWithSHA1, "TrustServerCertificate=True", ""},
 		{old, "TrustServerCertificate=True", "TLSMin=1.0"},
 		{old, "TrustServerCertificate=True;TLSMin=1.0", ""},
 		{nil, "", "Encrypt=False"},
