@@ -21,6 +21,7 @@ func (b *Backend) LoadAll(ctx context.Context) (*catalog.Schema, error) {
 			return nil, err
 		}
 	}
+	l.forgetDropped()
 	return l.finish(), nil
 }
 
@@ -34,16 +35,15 @@ func (b *Backend) LoadForQueries(ctx context.Context, names []string) (*catalog.
 	return b.loadNames(ctx, names, namesForQueries)
 }
 
-// loadNames finds the objects' ids in one round trip, and in a second reads what objects of their kinds can have.
-// Only history tables and triggers take more.
 func (b *Backend) loadNames(ctx context.Context, names []string, extent extent) (*catalog.Schema, error) {
-	l := newLoader(extent)
-	if err := b.load(ctx, l, searchParts(namedObjects), scopeOfNames(names)); err != nil {
+	l, err := b.findAndLoad(ctx, names, extent)
+	if err == nil && l.forgetDropped() { // most likely it has been made anew, under another id
+		l, err = b.findAndLoad(ctx, names, extent)
+	}
+	if err != nil {
 		return nil, err
 	}
-	if err := b.loadDetails(ctx, l); err != nil {
-		return nil, err
-	}
+	l.forgetDropped()
 	schema := l.finish()
 	for _, name := range names {
 		if err := b.addStandardView(ctx, schema, strings.ToUpper(name)); err != nil {
@@ -51,6 +51,16 @@ func (b *Backend) loadNames(ctx context.Context, names []string, extent extent) 
 		}
 	}
 	return schema, nil
+}
+
+// findAndLoad finds the objects' ids in one round trip, and in a second reads what objects of their kinds can have.
+// Only history tables and triggers take more.
+func (b *Backend) findAndLoad(ctx context.Context, names []string, extent extent) (*loader, error) {
+	l := newLoader(extent)
+	if err := b.load(ctx, l, searchParts(namedObjects), scopeOfNames(names)); err != nil {
+		return nil, err
+	}
+	return l, b.loadDetails(ctx, l)
 }
 
 func (b *Backend) loadDetails(ctx context.Context, l *loader) error {

@@ -56,6 +56,25 @@ type loadedObject struct {
 	*catalog.Object
 	columnIDs    []int32 // of Columns, ascending
 	hasColumnSet bool
+	lasted       bool // a table was still there after its columns, masks and labels were read
+}
+
+// wasDropped reports whether a table or view went away while it was being read. What was read of it would not
+// describe another that takes its name, and may lack a label.
+func (o *loadedObject) wasDropped() bool {
+	return !o.System && (o.Kind == catalog.Table && !o.lasted || o.Kind == catalog.View && len(o.Columns) == 0 && o.Definition == "")
+}
+
+// forgetDropped takes such objects out of the schema, and reports whether there were any.
+func (l *loader) forgetDropped() bool {
+	dropped := map[*catalog.Object]bool{}
+	for _, object := range l.objects {
+		if object.wasDropped() {
+			dropped[object.Object] = true
+		}
+	}
+	l.schema.Objects = slices.DeleteFunc(l.schema.Objects, func(o *catalog.Object) bool { return dropped[o] })
+	return len(dropped) > 0
 }
 
 // place locates a trigger or a foreign key. A pointer would not survive the growth of its slice.

@@ -75,7 +75,7 @@ func objectKind(code string) catalog.Kind {
 func (l *loader) readTable(row cells) {
 	const historyTable = 1
 	if object := l.objects[row.int(0)]; object != nil {
-		object.External = row.is(1)
+		object.External, object.lasted = row.is(1), true
 	}
 	if row.int(2) == historyTable {
 		l.readHistoryTable(row)

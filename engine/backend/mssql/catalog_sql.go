@@ -66,8 +66,6 @@ var databaseParts = []catalogPart{
 
 // objectParts come in an order in which each finds what it refers to already read.
 var objectParts = []catalogPart{
-	{name: "tables", read: (*loader).readTable,
-		sql: `SELECT [object_id] AS [tables], [is_external], [temporal_type] FROM [sys].[tables] WHERE [object_id] {scope} AND 1 IN ([is_external], [temporal_type])`},
 	{name: "ledgers", read: (*loader).readHistoryTable, wanted: (*loader).knowsLedgers,
 		sql: `SELECT [object_id] AS [ledgers] FROM [sys].[tables] WHERE [object_id] {scope} AND [ledger_type] = 1`},
 	{name: "fields", read: (*loader).readColumn, sql: `SELECT [object_id] AS [fields], [column_id], <<[name]>>,
@@ -119,6 +117,9 @@ var objectParts = []catalogPart{
 	{name: "labels", read: (*loader).readLabel, optional: catalog.Labels,
 		sql: `IF OBJECT_ID(N'sys.sensitivity_classifications') IS NOT NULL
 			SELECT [major_id] AS [labels], [minor_id] FROM [sys].[sensitivity_classifications] WHERE [major_id] {scope} AND [class] = 1`},
+	// This follows all that can mask a column: a table that it still lists was there while those were read.
+	{name: "tables", read: (*loader).readTable,
+		sql: `SELECT [object_id] AS [tables], [is_external], [temporal_type] FROM [sys].[tables] WHERE [object_id] {scope}`},
 	{name: "uses", read: (*loader).readUse, describes: true, ofTriggers: true, optional: catalog.Dependencies, view: "sql_expression_dependencies",
 		sql: `SELECT [referencing_id] AS [uses], [referenced_id], [referenced_server_name], [referenced_database_name],
 			[referenced_schema_name], <<OBJECT_SCHEMA_NAME([referenced_id])>>, [referenced_entity_name]

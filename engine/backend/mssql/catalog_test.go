@@ -5,6 +5,7 @@ import (
 	"maps"
 	"slices"
 	"strings"
+	"sync/atomic"
 	"testing"
 
 	"sqltoai/engine/backend/mssql/tdstest"
@@ -82,7 +83,7 @@ func erp() catalogRows {
 			{1, 4, "Embedding", 255, 165, 20, 0, 0, true, false, false}, {1, 5, "Place", 130, 240, -1, 0, 0, true, false, false},
 			{1, 6, "At", 258, 240, 9, 0, 0, true, false, false}, {1, 7, "Unseen", 300, 231, -1, 0, 0, true, false, false},
 			{1, 8, "Stamp", 189, 189, 8, 0, 0, false, false, false}, {1, 9, "Sum", 108, 108, 9, 12, 3, true, false, true},
-			{99, 1, "Internal", 56, 56, 4, 10, 0, false, false, false},
+			{2, 1, "Id", 56, 56, 4, 10, 0, false, false, false}, {99, 1, "Internal", 56, 56, 4, 10, 0, false, false, false},
 		},
 		"tables":       {{1, true, 0}},
 		"marks":        {{1, 3, false, true, false, false}, {1, 8, true, false, false, false}},
@@ -136,8 +137,8 @@ func TestTheWholeCatalogIsRead(t *testing.T) {
 func TestANameIsAskedOnlyForWhatItsKindCanHave(t *testing.T) {
 	const (
 		search = "[types who objects] "
-		first  = "tables fields marks formulas defaults checks indexes index_keys foreign_keys pairs triggers"
-		last   = "counts properties labels uses]"
+		first  = "fields marks formulas defaults checks indexes index_keys foreign_keys pairs triggers"
+		last   = "counts properties labels tables uses]"
 	)
 	owner, table := [][]any{{"dbo", "dbo", "Erp", "-1", nil, nil}}, erp()["objects"][:1]
 	for name, c := range map[string]struct {
@@ -179,8 +180,42 @@ func TestAQueryIsSparedWhatOnlyDescribes(t *testing.T) {
 		t.Fatal(err)
 	}
 	requests := server.Requests()
-	wantPrinted(t, []any{len(requests), partsAskedBy(requests[2])}, "[3 [rights tables ledgers fields marks vectors formulas indexes index_keys properties labels]]")
+	wantPrinted(t, []any{len(requests), partsAskedBy(requests[2])}, "[3 [rights ledgers fields marks vectors formulas indexes index_keys properties labels tables]]")
 	wantPrinted(t, schema.Gaps[0].Part, string(catalog.Unseen)) // a table of that name may also lie in a schema that is hidden
+}
+
+func TestAnObjectThatIsDroppedWhileItIsReadGivesWayToItsSuccessor(t *testing.T) {
+	id := func(object int) [][]any { return [][]any{{object, 1, "Id", 56, 56, 4, 10, 0, false, false, false}} }
+	successor := erp()
+	maps.Copy(successor, catalogRows{"objects": {{8, "dbo", "T", "U ", false}}, "fields": id(8), "labels": {{8, 1}}, "tables": {{8, false, 0}}})
+	for name, changes := range map[string]catalogRows{
+		"a table, before its columns": {"objects": {{1, "dbo", "T", "U ", false}}, "fields": nil},
+		"a table, before its labels":  {"objects": {{1, "dbo", "T", "U ", false}}, "fields": id(1)},
+		"a view":                      {"objects": {{2, "dbo", "T", "V ", false}}, "fields": nil},
+	} {
+		dropped := erp()
+		dropped["labels"], dropped["tables"], dropped["modules"] = nil, nil, nil
+		maps.Copy(dropped, changes)
+		var searches atomic.Int32
+		b, _ := scripted(t, func(request tdstest.Request) []tdstest.Part {
+			if slices.Contains(partsAskedBy(request), "objects") {
+				searches.Add(1)
+			}
+			if searches.Load() == 2 {
+				return successor.handler(nil)(request)
+			}
+			return dropped.handler(nil)(request)
+		})
+		replaced, err := b.LoadForQueries(t.Context(), []string{"T"})
+		if err != nil || len(replaced.Objects) != 1 || len(replaced.Objects[0].Columns) != 1 || !replaced.Objects[0].Columns[0].Sensitive {
+			t.Errorf("%s: got %+v, %v", name, replaced, err)
+		}
+		again, againErr := b.LoadNamed(t.Context(), "T")
+		all, allErr := b.LoadAll(t.Context())
+		if againErr != nil || allErr != nil || len(again.Objects)+len(all.Objects) > 0 {
+			t.Errorf("%s: got %+v, %v and %+v, %v", name, again, againErr, all, allErr)
+		}
+	}
 }
 
 func TestScopesShareFewTexts(t *testing.T) {
