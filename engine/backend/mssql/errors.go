@@ -150,7 +150,7 @@ func quotesNoData(number int32) bool {
 	case errObjectDenied, errColumnDenied, errDatabaseDenied, errActionDenied, errServerDenied, errNoDatabaseAccess:
 	case 308, 8622, 8623, errDeadlockVictim, errLockTimeout, errSnapshotNotAllowed, errCrossDatabase: // plans and locks
 	case 601, 3961, 7601, 10794, errInMemoryUnderSnapshot, errInMemoryNeedsHint: // what a table or database cannot do
-	case 132, 148, 155, 321, 1046, 1060, 1087, 4114, 4115, 4127, 4151, 9806, 9810, 10757, 11305: // more of compiling
+	case 132, 148, 155, 321, 1046, 1060, 1086, 1087, 4114, 4115, 4127, 4151, 9806, 9810, 10757, 11305: // more of compiling
 	default:
 		return false
 	}
