@@ -2,16 +2,20 @@ package contract
 
 import (
 	"database/sql"
+	"errors"
 	"fmt"
 	"net"
 	"net/url"
+	"slices"
 	"strconv"
 	"time"
 
-	_ "github.com/microsoft/go-mssqldb" // the driver
+	mssqldb "github.com/microsoft/go-mssqldb"
 
 	"sqltoai/engine/config"
 )
+
+const retries, retryPause = 100, 200 * time.Millisecond
 
 // Execute prepares a test server through the bare driver, with a SQL login.
 func Execute(server *config.Connection, database string, batches ...string) error {
@@ -26,20 +30,32 @@ func Execute(server *config.Connection, database string, batches ...string) erro
 	}
 	defer db.Close()
 	for _, batch := range batches {
-		if _, err := db.Exec(batch); err != nil {
+		_, err := db.Exec(batch)
+		for try := 0; try < retries && isModelBusy(err); try++ {
+			time.Sleep(retryPause)
+			_, err = db.Exec(batch)
+		}
+		if err != nil {
 			return fmt.Errorf("%.60s: %w", batch, err)
 		}
 	}
 	return nil
 }
 
+// isModelBusy reports whether CREATE DATABASE met another one, or a server that is still starting.
+func isModelBusy(err error) bool {
+	const errModelLocked = 1807
+	failure, _ := errors.AsType[mssqldb.Error](err)
+	return slices.ContainsFunc(failure.All, func(e mssqldb.Error) bool { return e.Number == errModelLocked })
+}
+
 // DropDatabase waits for the sessions that were just closed to end on the server.
 func DropDatabase(server *config.Connection, name string) (err error) {
-	for range 100 {
+	for range retries {
 		if err = Execute(server, "master", "DROP DATABASE "+name); err == nil {
 			break
 		}
-		time.Sleep(200 * time.Millisecond)
+		time.Sleep(retryPause)
 	}
 	return err
 }
