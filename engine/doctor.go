@@ -59,9 +59,17 @@ func (x examination) passed(err error, format string, args ...any) bool {
 func (e *Engine) Doctor(ctx context.Context, report func(Check)) {
 	e.examineSettings(examination{"Configuration", report})
 	e.examineState(examination{"State", report})
-	e.examineDatabases(ctx, report)
+	opened := len(e.cfg.Databases) > 0
+	e.examineDatabases(ctx, func(check Check) {
+		opened = opened && check.Health != Failed
+		report(check)
+	})
+	rest := examination{"Rules and descriptions", report}
+	if opened && ctx.Err() == nil { // a second refused login might lock the account
+		e.examineNames(ctx, rest)
+	}
 	if ctx.Err() == nil {
-		e.examineSources(ctx, examination{"Rules and descriptions", report})
+		e.examineSources(ctx, rest)
 	}
 }
 

@@ -8,6 +8,7 @@ import (
 	"sqltoai/engine/backend/mssql"
 	"sqltoai/engine/config"
 	"sqltoai/engine/tsql"
+	"sqltoai/engine/wording"
 )
 
 // access is the interview about one listed database.
@@ -59,7 +60,7 @@ func (a access) examineReading(isolation config.Isolation) {
 	case readable < all:
 		a.say(Warning, "Unless that is meant: "+a.grant("SELECT"), "SELECT is missing on %d of %d tables.", all-readable, all)
 	default:
-		a.say(Healthy, "", "SELECT, on all %d tables.", all)
+		a.say(Healthy, "", "SELECT, on the %s that the user can see.", wording.Counted(all, "table"))
 	}
 	a.needInDatabase("SHOWPLAN", "execution plans")
 	a.needInDatabase(a.StatePermission("DATABASE"), "the Query Store's costliest queries")

@@ -113,3 +113,22 @@ func TestDoctorChecksFilesAndFurtherSources(t *testing.T) {
 	wantChecks(t, doctor(t, server, listsErp+"anonymizer.central.table = 'Rules'\nmetadata.table_query = 'SELECT a FROM Docs'"),
 		"fail|No data is shown until", "warn|table_query under [metadata] fails")
 }
+
+func TestDoctorFindsASlipInARulesNames(t *testing.T) {
+	rule := func(patterns string) string {
+		return "[[anonymizer.rules]]\ntreatment = 'masked'\n" + strings.ReplaceAll(patterns, ",", "\n") + "\n"
+	}
+	sound := rule("column = 'hire*'") + rule("table = '[HR].[Employees]', column = 'Hire%'") + rule("table = 'sys.messages', column = 'text'") +
+		rule("database = 'demodb', table = 'CustomerOverview', column = '*'")
+	wantChecks(t, doctor(t, "", sound), "ok|Each masking rule in the file matches", "!matches no column")
+	wantChecks(t, doctor(t, "", sound+rule("table = 'Employees', column = 'HireDat'")+rule("table = 'HR.Employes', column = 'HireDate'")+
+		rule("database = 'Demo', column = 'HireDate'")+rule("schema = 'Sales', column = 'HireDate'")),
+		`warn|The masked rule for *.*.Employees.HireDat matches no column that the login can see.|Did you mean column = "HireDate"?`,
+		`Did you mean table = "Employees"?`, `Did you mean database = "DemoDB"?`, "Check its column", "!Each masking rule", "!hire*")
+	wantChecks(t, doctor(t, "", strings.Repeat(rule("column = 'Absent'"), 12)), "In all, 12 rules match no column.")
+
+	refusing := tdstest.StartWith(t, tdstest.Options{Login: func(tdstest.Login) []tdstest.Part { return []tdstest.Part{tdstest.Error(18456, "Login failed.")} }})
+	if doctor(t, refusing.ConnectionString(), listsErp+sound); len(refusing.Logins()) != 1 {
+		t.Errorf("a wrong password was tried %d times", len(refusing.Logins()))
+	}
+}
