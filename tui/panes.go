@@ -84,7 +84,7 @@ func (r *root) join(trail trailview.Options) {
 
 const sample = `-- Personal data comes back masked. F5 runs.
 SELECT TOP 20 Name, Segment, CreditLimit, Email
-FROM dbo.Customers;
+FROM dbo.Customers WHERE CountryCode = 'FR';
 `
 
 // showSample gives the demo a first screen with rows on it.
@@ -190,6 +190,11 @@ func (r *root) onWorkbench(pane ui.Pane) bool {
 
 // show moves the focus. The details lie where the results do, while the user is in the schema.
 func (r *root) show(pane ui.Pane) {
+	needsDatabase := r.onWorkbench(pane) || pane == r.advice
+	if err := r.engine.Config().Unconnectable; err != nil && needsDatabase {
+		r.shell.Fail(err)
+		return
+	}
 	if pane != r.focus && (r.focus == r.browser || r.focus == r.details || r.focus == r.editor) {
 		r.came = r.focus
 	}
@@ -206,7 +211,7 @@ func (r *root) show(pane ui.Pane) {
 			r.lower = r.results
 		}
 	}
-	if (r.onWorkbench(pane) || pane == r.advice) && !r.opened {
+	if needsDatabase && !r.opened {
 		r.opened = true
 		r.browser.Use(r.browser.Database().Name)
 	}

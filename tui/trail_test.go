@@ -2,6 +2,7 @@ package tui
 
 import (
 	"encoding/json"
+	"errors"
 	"fmt"
 	"path/filepath"
 	"strings"
@@ -85,4 +86,13 @@ func TestACallsParametersComeWithItsQuery(t *testing.T) {
 	entry.Args = strings.Replace(entry.Args, `"query"`, `"parameters":{"@ID":3,"s":"'s 007","none":null},"query"`, 1)
 	record(entry)
 	drive(t, e, AtTrail("", trail.Period{})).press("e", "f5").seeRow("@id", "3").press("f5").see("Zebulon's 007!")
+}
+
+func TestWithoutAPasswordOnlyTheTrailOpens(t *testing.T) {
+	e, _ := withTrail(t)
+	e.Config().Databases, e.Config().Unconnectable = nil, errors.New("ERP_PASSWORD is not set")
+	for _, key := range []string{"1", "2", "3", "6", "e"} {
+		d := drive(t, e, AtTrail("", trail.Period{})).see("4 calls")
+		d.press(key).see("ERP_PASSWORD is not set").focusIs(d.root.trail)
+	}
 }

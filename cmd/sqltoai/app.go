@@ -18,9 +18,12 @@ type app struct {
 	logs   *logs.Logs
 }
 
+// loader is config.Load, or one that asks for less.
+type loader func(config.Options) (*config.Config, error)
+
 // openApp also makes the app's logs the default logger. The caller closes the app.
-func openApp(options config.Options, stderr io.Writer) (*app, error) {
-	cfg, err := config.Load(options)
+func openApp(load loader, options config.Options, stderr io.Writer) (*app, error) {
+	cfg, err := load(options)
 	if err != nil {
 		return nil, err
 	}

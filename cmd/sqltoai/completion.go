@@ -29,7 +29,7 @@ func prefixed(prefix string, values []string) ([]cobra.Completion, cobra.ShellCo
 // databaseNames connects to nothing. A configuration that does not load has none.
 func databaseNames(options config.Options) []string {
 	var names []string
-	if cfg, err := config.Load(options); err == nil {
+	if cfg, err := config.LoadOffline(options); err == nil {
 		for _, database := range cfg.Databases {
 			names = append(names, database.Name)
 		}

@@ -17,7 +17,7 @@ func newConfigCommand(options *config.Options) *cobra.Command {
 	cmd := &cobra.Command{
 		Use:   "config",
 		Short: "Upgrade the configuration, or import one of SqlToAi",
-		Args:  cobra.NoArgs,
+		Args:  knownCommand,
 		RunE:  func(cmd *cobra.Command, _ []string) error { return cmd.Help() },
 	}
 	cmd.AddCommand(newUpgradeCommand(options), newImportCommand(options))

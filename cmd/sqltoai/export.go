@@ -53,7 +53,7 @@ func runExport(cmd *cobra.Command, options config.Options, call exportCall) erro
 	if err != nil {
 		return err
 	}
-	a, err := openApp(options, stderr)
+	a, err := openApp(loadForExport, options, stderr)
 	if err != nil {
 		return err
 	}
@@ -72,6 +72,15 @@ func runExport(cmd *cobra.Command, options config.Options, call exportCall) erro
 	return stored.Export(cmd.Context(), out, format)
 }
 
+// loadForExport needs a password only to read the central rules.
+func loadForExport(options config.Options) (*config.Config, error) {
+	cfg, err := config.LoadOffline(options)
+	if err == nil && cfg.Unconnectable != nil && cfg.Anonymizer.Central != nil {
+		return nil, cfg.Unconnectable
+	}
+	return cfg, err
+}
+
 // openRecorded opens and checks a result, and records that before any row leaves. The rows may be gigabytes, so the
 // trail gets their checksum.
 func (a *app) openRecorded(ctx context.Context, call exportCall) (*result.Stored, error) {
@@ -82,6 +91,9 @@ func (a *app) openRecorded(ctx context.Context, call exportCall) (*result.Stored
 		open, name = a.engine.OpenResultFile, call.File
 	}
 	stored, err := open(ctx, name)
+	if fault.Is(err, fault.DatabaseNotAllowed) && a.config.Unconnectable != nil { // the variable may hold the server's name
+		err = a.config.Unconnectable
+	}
 	if err == nil {
 		if err = stored.Verify(); err != nil {
 			stored.Close()

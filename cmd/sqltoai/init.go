@@ -37,11 +37,11 @@ func newInitCommand(options *config.Options) *cobra.Command {
 	}
 	flags := cmd.Flags()
 	flags.StringVar(&call.Server, "server", "", "the `host`, host,port or host\\instance")
-	flags.StringVar(&call.Login, "login", "", "the `way` to log in: windows, sql, ntlm, kerberos or entra (default: as --user suggests, else windows on Windows)")
+	flags.StringVar(&call.Login, "login", "", "the `way` to log in: windows, sql, ntlm, kerberos or entra; usually --user settles it")
 	flags.StringVar(&call.User, "user", "", "the `name` of the login")
 	flags.StringVar(&call.Authentication, "authentication", "", "the Entra ID `method`, such as Interactive")
 	flags.StringVar(&call.PasswordVariable, "password-env", setup.PasswordVariable, "the environment `variable` that holds the password")
-	flags.StringVar(&call.Encrypt, "encrypt", "", "`true` (the default), strict, false or disable")
+	flags.StringVar(&call.Encrypt, "encrypt", "", "the `mode` of encryption: true (the default), strict, false or disable")
 	flags.BoolVar(&call.TrustCertificate, "trust-server-certificate", false, "do not check the server's certificate")
 	flags.StringVar(&call.CertificateFile, "server-certificate", "", "accept only the certificate in this `file`")
 	flags.StringArrayVar(&call.databases, "database", nil, "open this database, anonymized; as `NAME[=LEVEL]`, at another level; repeat for more")

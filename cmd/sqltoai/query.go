@@ -42,7 +42,7 @@ func newQueryCommand(options *config.Options) *cobra.Command {
 
 func runCall(cmd *cobra.Command, options config.Options, call *toolCall) error {
 	out, stderr := claimStdout(cmd), cmd.ErrOrStderr()
-	a, err := openApp(options, stderr)
+	a, err := openApp(config.Load, options, stderr)
 	if err != nil {
 		return err
 	}

@@ -70,11 +70,20 @@ func TestQueryErrors(t *testing.T) {
 		"query sql_search_databases --search_term \xe4":              "not UTF-8",
 		"query sql_list_databases --tools tuning":                    "switched off",
 		"query sql_list_databases --config absent.toml":              "does not exist",
-		"qurey": "unknown command",
+		"qurey":         `sqltoai has no command "qurey". Did you mean query?`,
+		"version":       "Did you mean --version?",
+		"config upgrad": "Did you mean upgrade?",
+		"report.sql":    "See sqltoai --help.",
 	} {
 		if stdout, _, err := execute(t, "", strings.Fields(line)...); err == nil || !strings.Contains(err.Error(), want) || stdout != "" {
 			t.Errorf("%s gave %q, %v", line, stdout, err)
 		}
+	}
+}
+
+func TestSQLInPlaceOfAToolGetsTheRightCommand(t *testing.T) {
+	if _, _, err := execute(t, "", "query", "SELECT 1"); err == nil || !strings.Contains(err.Error(), "sql_execute_query --query") {
+		t.Error(err)
 	}
 }
 

@@ -9,6 +9,7 @@ import (
 
 	"sqltoai/engine/config"
 	"sqltoai/engine/fault"
+	"sqltoai/engine/spell"
 	"sqltoai/tui"
 )
 
@@ -22,13 +23,14 @@ func newRootCommand() *cobra.Command {
 			"Without a command, sqltoai opens its terminal UI, or serves MCP if its input is a pipe.\n" +
 			"With nothing configured, it opens a demo database.",
 		Version:       programVersion(),
+		Args:          knownCommand,
 		SilenceUsage:  true,
 		SilenceErrors: true,
 		RunE: func(cmd *cobra.Command, _ []string) error {
 			if mcp || !isTerminal(cmd.InOrStdin()) {
 				return serve(cmd, *options)
 			}
-			return openTerminalUI(cmd, *options)
+			return openTerminalUI(cmd, config.Load, *options)
 		},
 	}
 	cobra.MousetrapHelpText = "" // a double click on Windows opens the terminal UI
@@ -58,11 +60,29 @@ func newRootCommand() *cobra.Command {
 	return root
 }
 
-func openTerminalUI(cmd *cobra.Command, options config.Options, start ...tui.Option) error {
+// knownCommand refuses a word that cobra did not find among the commands.
+func knownCommand(cmd *cobra.Command, words []string) error {
+	if len(words) == 0 {
+		return nil
+	}
+	var names []string
+	for _, command := range cmd.Commands() {
+		if command.IsAvailableCommand() {
+			names = append(names, command.Name())
+		}
+	}
+	if !cmd.HasParent() {
+		names = append(names, "--mcp", "--demo", "--version")
+	}
+	return fault.New(fault.BadArgument, "%s has no command %.40q. %s", cmd.CommandPath(), words[0],
+		spell.Suggest(spell.Near(words[0], names, 1), "See "+cmd.CommandPath()+" --help."))
+}
+
+func openTerminalUI(cmd *cobra.Command, load loader, options config.Options, start ...tui.Option) error {
 	if !isTerminal(cmd.OutOrStdout()) {
 		return fault.New(fault.BadArgument, "The terminal UI needs a terminal for its output. For a pipe or a file, use sqltoai query.")
 	}
-	a, err := openApp(options, io.Discard) // a copy of the log would spoil the screen
+	a, err := openApp(load, options, io.Discard) // a copy of the log would spoil the screen
 	if err != nil {
 		return err
 	}

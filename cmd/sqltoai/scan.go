@@ -31,10 +31,13 @@ func newScanCommand(options *config.Options) *cobra.Command {
 		Args:              cobra.MaximumNArgs(1),
 		ValidArgsFunction: completeDatabase(options),
 		RunE: func(cmd *cobra.Command, args []string) error {
-			if yes && !apply || asTOML && apply {
-				return fault.New(fault.BadArgument, "--yes goes with --apply, and --toml does not.")
+			if yes && !apply {
+				return fault.New(fault.BadArgument, "--yes answers the questions of --apply. To accept every proposal, give both.")
 			}
-			a, err := openApp(*options, cmd.ErrOrStderr())
+			if asTOML && apply {
+				return fault.New(fault.BadArgument, "--toml prints the rules, and --apply adds them to the configuration. Give one of the two.")
+			}
+			a, err := openApp(config.Load, *options, cmd.ErrOrStderr())
 			if err != nil {
 				return err
 			}

@@ -21,7 +21,7 @@ func newServerCommand(options *config.Options) *cobra.Command {
 
 func serve(cmd *cobra.Command, options config.Options) error {
 	out := claimStdout(cmd)
-	a, problem := openApp(options, cmd.ErrOrStderr())
+	a, problem := openApp(config.Load, options, cmd.ErrOrStderr())
 	if problem != nil {
 		defaults, err := config.Locate(options)
 		if err != nil { // there is no place for the trail

@@ -40,7 +40,7 @@ func newTrailCommand(options *config.Options) *cobra.Command {
 			if report || !isTerminal(cmd.InOrStdin()) || !isTerminal(cmd.OutOrStdout()) {
 				return printTrailReport(cmd, *options, path, period)
 			}
-			return openTerminalUI(cmd, *options, tui.AtTrail(path, period))
+			return openTerminalUI(cmd, loadForTrail, *options, tui.AtTrail(path, period))
 		},
 	}
 	command.Flags().BoolVar(&report, "report", false, "print the calls, the refusals, and the columns seen in clear and masked, as Markdown")
@@ -52,7 +52,7 @@ func newTrailCommand(options *config.Options) *cobra.Command {
 func printTrailReport(cmd *cobra.Command, options config.Options, path string, period trail.Period) error {
 	named, note := path != "", ""
 	if !named {
-		cfg, err := config.Load(options)
+		cfg, err := config.LoadOffline(options)
 		if err != nil {
 			return err
 		}
@@ -66,4 +66,13 @@ func printTrailReport(cmd *cobra.Command, options config.Options, path string, p
 	}
 	_, err = io.WriteString(cmd.OutOrStdout(), summary.Markdown(period.String())+note)
 	return err
+}
+
+// loadForTrail needs no password. Without one it lists no database, so that no pane can try to log in.
+func loadForTrail(options config.Options) (*config.Config, error) {
+	cfg, err := config.LoadOffline(options)
+	if err == nil && cfg.Unconnectable != nil {
+		cfg.Databases = nil
+	}
+	return cfg, err
 }

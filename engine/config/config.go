@@ -27,6 +27,8 @@ type Config struct {
 	CacheTTL time.Duration
 	// Server is nil when no SQL Server is configured.
 	Server *Connection
+	// Unconnectable, which only LoadOffline sets, is why no connection of this configuration may be used.
+	Unconnectable error
 
 	Anonymizer    Anonymizer
 	Query         Query

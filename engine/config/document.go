@@ -19,8 +19,10 @@ type document struct {
 	version int
 	// offline says that a path may use a variable that is not set.
 	offline bool
-	tables  []*table
-	err     error
+	// standIns says that a password or a connection string may, too.
+	standIns bool
+	tables   []*table
+	err      error
 }
 
 // place leads to a value: each step is a key, or an index into an array of tables.

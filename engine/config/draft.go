@@ -29,7 +29,7 @@ func readConnection(t *table, server *Connection) *Connection {
 	var connectionString string
 	if t.text("connection_string", &connectionString) {
 		given = append(given, "connection_string")
-		if err := d.addString(connectionString); err != nil {
+		if err := d.addString(t.doc.standIn(connectionString, "Server=unset;User Id=unset")); err != nil {
 			t.fail("connection_string", "%v", err)
 		}
 	}
@@ -39,6 +39,9 @@ func readConnection(t *table, server *Connection) *Connection {
 		}
 		given = append(given, s.key)
 		value, _ := t.get(s.key)
+		if password, isText := value.(string); isText && s.key == "password" {
+			value = t.doc.standIn(password, "unset")
+		}
 		if err := d.addKey(s, value); err != nil {
 			t.fail(s.key, "%v", err)
 		}

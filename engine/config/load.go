@@ -34,6 +34,8 @@ type Options struct {
 	Tools []string
 	// Home replaces SQLTOAI_HOME.
 	Home string
+
+	standIns bool // see LoadOffline
 }
 
 // Load reads the configuration. Its errors are coded, name the line, and never hold a password.
@@ -55,6 +57,7 @@ func Load(options Options) (*Config, error) {
 	if err != nil {
 		return nil, err
 	}
+	root.doc.standIns = options.standIns
 	cfg.read(root, options.Demo)
 	if err := root.finish(); err != nil {
 		return nil, err

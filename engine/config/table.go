@@ -209,6 +209,9 @@ func (t *table) finish() error {
 
 // hint also looks in the other sections, for a key under the wrong heading.
 func (t *table) hint(key string) string {
+	if s := findSetting(key); s != nil && slices.Contains(t.known, s.key) { // as a connection string calls it
+		return spell.Suggest([]string{s.key}, "")
+	}
 	if spell.Nearest(key, t.known) == "" {
 		for _, other := range t.doc.tables {
 			if slices.Contains(other.known, key) && len(other.place) > 0 {

@@ -33,7 +33,7 @@ func searchDatabasesTool() *Tool {
 
 // DemoNotice is how every face says that the demo is open.
 func DemoNotice(cfg *config.Config) string {
-	return fmt.Sprintf("This is the demo: %s is an invented ERP. Your own databases are set in %s.", config.DemoDatabase, cfg.Path)
+	return fmt.Sprintf("This is the demo: %s is an invented ERP. For your own databases, `sqltoai init` writes %s.", config.DemoDatabase, cfg.Path)
 }
 
 // databasesNamed answers from the configuration alone, so it works while the server is down.

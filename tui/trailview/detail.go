@@ -86,6 +86,8 @@ func (r *record) lines(call *trail.Call, width int) []ui.Line {
 			lines = append(lines, ui.Paragraph(width, sqltext.Highlight(strings.TrimSpace(argument.Value))...)...)
 		case argument.IsSQL():
 			lines = append(lines, ui.Fact(width, argument.Name, sqltext.Highlight(strings.TrimSpace(argument.Value))...)...)
+		case argument.Name == "": // a line that could not be read
+			lines = append(lines, ui.Paragraph(width, ui.Excerpt(argument.Value, ui.Plain)...)...)
 		case argument.Name != "database" || !strings.EqualFold(argument.Value, call.Database):
 			lines = append(lines, ui.Paragraph(width, append([]ui.Span{ui.Dim.Of(argument.Name + ": ")}, ui.Excerpt(argument.Value, ui.Plain)...)...)...)
 		}
