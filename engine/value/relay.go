@@ -1,5 +1,7 @@
 package value
 
+import "errors"
+
 const (
 	// A load grows with the result between these sizes, so that the second goroutine starts soon and is woken seldom.
 	// A result within the first load never starts it: it is over before another thread has woken.
@@ -7,6 +9,9 @@ const (
 	maxLoadBytes             = 256 << 10
 	loadsInFlight            = 4
 )
+
+// errPanicked keeps further rows from a Sink that has panicked.
+var errPanicked = errors.New("the rows' receiver has panicked")
 
 // Relay is a Sink that feeds another on a second goroutine, so that reading and masking overlap.
 // The other Sink gets the same calls in the same order, and never two at once.
@@ -116,7 +121,7 @@ func (r *Relay) Close() error {
 // outcome moves a panic to the caller's goroutine, where it can be recovered.
 func (r *Relay) outcome() error {
 	if panicked := r.panicked; panicked != nil {
-		r.panicked = nil
+		r.panicked, r.err = nil, errPanicked
 		panic(panicked)
 	}
 	return r.err
