@@ -104,8 +104,8 @@ const (
 	maxDepth = 4
 	// settling is how long after its last change a file may still be being written, on a file system with a coarse clock.
 	settling = 3 * time.Second
-	// longestCall is how long an unfinished call is taken to be running.
-	longestCall = 15 * time.Minute
+	// longestCall is how long an unfinished call is watched for its end.
+	longestCall = 24 * time.Hour
 )
 
 // Reader reads a trail from its newest file back, and then follows it. It is for one goroutine at a time.
@@ -116,6 +116,7 @@ type Reader struct {
 	waiting []string // folders that are yet to be listed, the newest last
 	listed  string   // the folder that was listed last
 	queue   []string // the names in it that are yet to be read, the newest last
+	running []*Call  // that were returned unfinished
 	passes  int
 }
 
@@ -132,12 +133,14 @@ func NewReader(path string) *Reader {
 }
 
 // Next returns the calls of up to limit files that it has not read before, newest first. Once more is false, the next
-// call looks for files that have come since. Only a root that cannot be read is an error: anything else is a damaged call.
+// call looks for files that have come since, and returns again each unfinished call that has ended. Only a root that
+// cannot be read is an error: anything else is a damaged call.
 func (r *Reader) Next(ctx context.Context, limit int) (calls []*Call, more bool, err error) {
 	if len(r.waiting)+len(r.queue) == 0 {
 		if err := r.begin(); err != nil {
 			return nil, false, err
 		}
+		calls = r.ended()
 	}
 	var paths []string
 	for len(paths) < limit && len(r.waiting)+len(r.queue) > 0 {
@@ -160,8 +163,26 @@ func (r *Reader) Next(ctx context.Context, limit int) (calls []*Call, more bool,
 			calls = append(calls, read...)
 		}
 	}
+	for _, call := range calls {
+		if call.Unfinished && time.Since(call.Time) < longestCall {
+			r.running = append(r.running, call)
+		}
+	}
 	slices.SortFunc(calls, NewestFirst)
 	return calls, len(r.waiting)+len(r.queue) > 0, ctx.Err()
+}
+
+// ended returns the finished records of calls that were running.
+func (r *Reader) ended() (calls []*Call) {
+	r.running = slices.DeleteFunc(r.running, func(running *Call) bool {
+		now := callsOf(running.Path)[0]
+		finished := !now.Unfinished && now.Damage == ""
+		if finished {
+			calls = append(calls, now)
+		}
+		return finished || time.Since(running.Time) > longestCall
+	})
+	return calls
 }
 
 func (r *Reader) begin() error {
@@ -240,12 +261,8 @@ func (r *Reader) isBeingWritten(path string, calls []*Call) bool {
 	if r.passes == 1 || len(calls) == 0 || calls[len(calls)-1].Damage == "" && !calls[0].Unfinished {
 		return false
 	}
-	patience := settling
-	if calls[0].Unfinished {
-		patience = longestCall
-	}
 	info, err := os.Stat(path)
-	if err != nil || time.Since(info.ModTime()).Abs() > patience {
+	if err != nil || time.Since(info.ModTime()).Abs() > settling {
 		return false
 	}
 	f := r.folders[filepath.Dir(path)]

@@ -10,6 +10,8 @@ import (
 	"time"
 
 	"pgregory.net/rapid"
+
+	"sqltoai/engine/config"
 )
 
 // The records that SqlToAi writes: nulls, seven digits of a second, quotes as \u0022, and success for a tool's error.
@@ -101,19 +103,21 @@ func TestFollowingWaitsForAFileThatIsBeingWritten(t *testing.T) {
 	}
 }
 
-func TestFollowingWaitsForACallThatIsRunning(t *testing.T) {
-	root := mixedTrail(t)
-	r := NewReader(root)
-	pass(t, r)
-	path := put(t, filepath.Join(root, "log", "mcp", "2026-03-05", "00-00-00-1-call.jsonl"),
-		`{"ts":"2026-03-05T00:00:00Z","id":"1","method":"tools/call","unfinished":true}`)
-	for _, step := range []struct {
-		age   time.Duration
-		shown int
-	}{{time.Minute, 0}, {time.Hour, 1}} {
-		if err := os.Chtimes(path, time.Time{}, time.Now().Add(-step.age)); err != nil || len(pass(t, r)) != step.shown {
-			t.Errorf("after %v, want %d shown: %v", step.age, step.shown, err)
-		}
+func TestFollowingReturnsARunningCallAgainWhenItHasEnded(t *testing.T) {
+	settings := config.Default(t.TempDir()).Logging
+	trail, r := Open(settings), NewReader(Folder(settings))
+	defer trail.Close()
+	entry := Entry{Time: time.Now(), Method: "tools/call", ID: "1", Success: true}
+	trail.Anticipate(&entry)()
+	running := pass(t, r)
+	if len(running) != 1 || !running[0].Unfinished || len(pass(t, r)) != 0 {
+		t.Fatalf("%+v", running)
+	}
+	if err := trail.Record(entry); err != nil {
+		t.Fatal(err)
+	}
+	if ended := pass(t, r); len(ended) != 1 || ended[0].Failed || NewestFirst(ended[0], running[0]) != 0 || len(pass(t, r)) != 0 {
+		t.Errorf("%+v", ended)
 	}
 }
 

@@ -75,6 +75,8 @@ func outcome(call *trail.Call) (mark, word ui.Span) {
 		return ui.Bad.Of("! "), ui.Bad.Of("damaged")
 	case call.Refused():
 		return ui.Warn.Of("⊘ "), ui.Warn.Of("refused")
+	case call.Unfinished:
+		return ui.Warn.Of("… "), ui.Warn.Of("unfinished")
 	case call.Failed:
 		return ui.Bad.Of("✗ "), ui.Bad.Of("failed")
 	}

@@ -94,18 +94,18 @@ func (p *Pane) read(limit int) {
 		return
 	}
 	type batch struct {
-		all  []*trail.Call
-		more bool
+		all           []*trail.Call
+		changed, more bool
 	}
 	known := p.calls
 	ui.Start(p.shell, &p.reading, "", func(ctx context.Context) (batch, error) {
 		calls, more, err := p.reader.Next(ctx, limit)
-		return batch{merge(known, calls), more}, err
+		return batch{merge(known, calls), len(calls) > 0, more}, err
 	}, func(b batch, err error) {
 		if p.err = err; errors.Is(err, fs.ErrNotExist) && !p.options.Named {
 			p.err = nil
 		}
-		if p.loading = p.loading && b.more; len(b.all) > len(p.calls) {
+		if p.loading = p.loading && b.more; b.changed {
 			if p.calls, p.stale = b.all, true; !p.filtering.Running() {
 				p.refilter()
 			}
@@ -118,18 +118,23 @@ func (p *Pane) read(limit int) {
 	})
 }
 
-func merge(a, b []*trail.Call) []*trail.Call {
-	if len(b) == 0 {
-		return a
+// merge joins two sorted lists. A fresh call replaces the known one of the same record, which was unfinished.
+func merge(known, fresh []*trail.Call) []*trail.Call {
+	if len(fresh) == 0 {
+		return known
 	}
-	all := make([]*trail.Call, 0, len(a)+len(b))
-	for len(a) > 0 && len(b) > 0 {
-		if trail.NewestFirst(a[0], b[0]) > 0 {
-			a, b = b, a
+	all := make([]*trail.Call, 0, len(known)+len(fresh))
+	for len(known) > 0 && len(fresh) > 0 {
+		switch order := trail.NewestFirst(known[0], fresh[0]); {
+		case order < 0:
+			all, known = append(all, known[0]), known[1:]
+		case order > 0:
+			all, fresh = append(all, fresh[0]), fresh[1:]
+		default:
+			known = known[1:]
 		}
-		all, a = append(all, a[0]), a[1:]
 	}
-	return append(append(all, a...), b...)
+	return append(append(all, known...), fresh...)
 }
 
 func (p *Pane) change(edit func(*trail.Filter)) {
@@ -179,7 +184,10 @@ func (p *Pane) setView(v view) {
 	was := p.current()
 	p.view = v
 	i := slices.IndexFunc(v.rows, func(r row) bool {
-		return r.call == was.call && (r.call != nil || len(was.day) > 0 && dayOf(r.day[0]).Equal(dayOf(was.day[0])))
+		if r.call != nil {
+			return was.call != nil && trail.NewestFirst(r.call, was.call) == 0
+		}
+		return was.call == nil && len(was.day) > 0 && dayOf(r.day[0]).Equal(dayOf(was.day[0]))
 	})
 	if p.following = p.following || i < 0; p.following {
 		p.list.Reset(len(v.rows))
