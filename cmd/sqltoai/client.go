@@ -3,6 +3,8 @@ package main
 import (
 	"io"
 	"os"
+	"path/filepath"
+	"regexp"
 	"strings"
 
 	"github.com/spf13/cobra"
@@ -43,6 +45,10 @@ func printEntry(cmd *cobra.Command, client setup.Client, options config.Options)
 	if err != nil {
 		return err
 	}
+	if isFromGoRun(program) {
+		return fault.New(fault.BadArgument, "go run keeps the program only for a while, so a client could not start it later. "+
+			"Install it with go install ./cmd/sqltoai, and then run sqltoai client again.")
+	}
 	launch, err := setup.NewLaunch(program, options)
 	if err != nil {
 		return err
@@ -54,4 +60,9 @@ func printEntry(cmd *cobra.Command, client setup.Client, options config.Options)
 	cmd.PrintErrln()
 	_, err = io.WriteString(cmd.OutOrStdout(), client.Entry(launch))
 	return err
+}
+
+// isFromGoRun reports whether a program lies in the go command's work folder, or in its build cache.
+func isFromGoRun(program string) bool {
+	return regexp.MustCompile(`/(go-build\d+/b\d+/exe|[0-9a-f]{64}-d)$`).MatchString(filepath.ToSlash(filepath.Dir(program)))
 }

@@ -161,6 +161,19 @@ func TestClientEntries(t *testing.T) {
 	}
 }
 
+func TestNoClientIsPointedAtWhatGoRunBuilt(t *testing.T) {
+	for program, want := range map[string]bool{
+		"/tmp/go-build1555489814/b001/exe/sqltoai":                      true,
+		"/cache/go-build/ab/" + strings.Repeat("ab", 32) + "-d/sqltoai": true,
+		"/home/go-build/bin/sqltoai":                                    false,
+		"/opt/exe/sqltoai":                                              false,
+	} {
+		if isFromGoRun(filepath.FromSlash(program)) != want {
+			t.Errorf("%s: want %t", program, want)
+		}
+	}
+}
+
 func TestCompletion(t *testing.T) {
 	path := writeConfiguration(t, withVariable)
 	t.Setenv(config.EnvHome, t.TempDir())
