@@ -84,7 +84,10 @@ func (e *Engine) Allowed(name string, least config.Level) (config.Database, erro
 	name = e.NameOrOnly(name)
 	listed, ok := e.cfg.Database(name)
 	switch {
-	case name == "" && len(e.cfg.Databases) > 0:
+	case len(e.cfg.Databases) == 0:
+		return listed, fault.New(fault.DatabaseNotAllowed, `No database is listed yet. The owner adds one under [databases] in the configuration: `+
+			`read_only_anonymized = ["Name"].`)
+	case name == "":
 		return listed, fault.New(fault.BadArgument, "Say which database, in the argument \"database\". %s", e.listing(name))
 	case !ok:
 		return listed, fault.New(fault.DatabaseNotAllowed, "The database %q is not allowed. %s The owner lists databases under [databases] in the configuration.",
@@ -106,9 +109,6 @@ func (e *Engine) listing(wanted string) string {
 	}
 	if len(names) > maxListed {
 		names = append(spell.Near(wanted, names, maxListed), "those that sql_list_databases gives")
-	}
-	if len(names) == 0 {
-		return "None is."
 	}
 	return "Allowed are: " + strings.Join(names, ", ") + "."
 }

@@ -61,7 +61,7 @@ func TestFilterAndSumUpTheTrail(t *testing.T) {
 	d.press("p").typeIn("02.03.2026\n\n").see("is not a date").press("esc", "p").typeIn("2026-03-02\n2026-03-02\n").see("2 of 4 calls")
 	d.press("s").see("Summary: 2026-03-02", "2 Tool calls", "1 Refused", "1 People.Id", "1 People.Name", "would reveal masked data")
 	path := filepath.Join(t.TempDir(), "report.md")
-	if d.press("ctrl+s").paste(path).press("enter"); !strings.Contains(readFile(t, path), "## Columns seen masked\n\n- People.Name: 1\n") {
+	if d.press("ctrl+s").paste(path).press("enter"); !strings.Contains(readFile(t, path), "## Columns seen masked\n\n- People.Name in Test: 1\n") {
 		t.Error(readFile(t, path))
 	}
 }

@@ -35,7 +35,7 @@ func TestWhatConnectsToNothingNeedsNoPassword(t *testing.T) {
 			}
 		}
 		want("Id\r\n1", "export", stored.ID, "--format", "csv")
-		want("Orders.Id: 2", "trail", "--report")
+		want("Orders.Id in Shop: 2", "trail", "--report")
 		want("Shop", "__complete", "scan", "")
 		want("ERP_PASSWORD, which is not set", "query", "sql_list_tables")
 

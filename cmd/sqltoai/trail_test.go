@@ -22,7 +22,7 @@ func TestTheTrailReportNamesWhatAQueryShowed(t *testing.T) {
 		_, _, _ = execute(t, "", "query", "sql_execute_query", "--query", sql) // the second is refused
 	}
 	for want, words := range map[string][]string{
-		"in clear\n\n- Customers.Segment: 1\n\n## Columns seen masked\n\n- Customers.Name: 1\n": nil,
+		"in clear\n\n- Customers.Segment in DemoDB: 1\n\n## Columns seen masked\n\n- Customers.Name in DemoDB: 1\n": nil,
 		"- Tool calls: 2\n- Refused: 1\n": {home, "--from", "2020-01-01"},
 		"- Tool calls: 0\n":               {"--to", "2020-01-01"},
 		"is not a date":                   {"--from", "yesterday"},

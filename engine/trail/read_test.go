@@ -149,7 +149,7 @@ func TestTheReportSaysWhatItDoesNotKnow(t *testing.T) {
 	}
 	for _, want := range []string{
 		"covers: 2026-03-02 to 2026-03-03.", "- Messages: 3\n- Tool calls: 3\n- Refused: 1\n- Failed otherwise: 0\n- Damaged files: 1\n",
-		"in clear\n\nThis list is not complete", "never do: 1.", "- T.Id: 1\n", "masked\n\n- T.Name: 1\n", "SQL-AI-0107", `- a\|b: 1`, "10-00-00-4-call.jsonl",
+		"in clear\n\nThis list is not complete", "never do: 1.", "- T.Id in Erp: 1\n", "masked\n\n- T.Name in Erp: 1\n", "SQL-AI-0107", `- a\|b: 1`, "10-00-00-4-call.jsonl",
 	} {
 		if got := report("2026-03-02", "2026-03-03"); !strings.Contains(got, want) {
 			t.Errorf("no %q in\n%s", want, got)

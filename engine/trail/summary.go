@@ -17,7 +17,7 @@ import (
 type Summary struct {
 	First, Last                             time.Time
 	Messages, ToolCalls, Failures, Refusals int
-	// Each of these counts calls by a name.
+	// Each of these counts calls by a name. A column has its database beside it, since another may show it otherwise.
 	Tools, Clients, Users, Databases, Reasons, Clear, Masked map[string]int
 	// Unmasked counts the successful calls of each database that masks nothing.
 	Unmasked map[string]int
@@ -81,8 +81,12 @@ func (s *Summary) Add(c *Call) {
 	count(s.Clients, c.Client)
 	count(s.Users, c.User)
 	count(s.Databases, c.Database)
-	count(s.Clear, c.ClearColumns...)
-	count(s.Masked, c.MaskedColumns...)
+	for _, name := range c.ClearColumns {
+		s.Clear[name+" in "+c.Database]++
+	}
+	for _, name := range c.MaskedColumns {
+		s.Masked[name+" in "+c.Database]++
+	}
 	if c.IsTool {
 		s.ToolCalls++
 		count(s.Tools, c.Name)

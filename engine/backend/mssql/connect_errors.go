@@ -94,7 +94,7 @@ func encryptionProblem(server *config.Connection, detail string) string {
 func refusalProblem(server *config.Connection, refusal mssqldb.Error) string {
 	var texts []string
 	for _, e := range refusal.All {
-		texts = append(texts, fmt.Sprintf("SQL Server error %d: %s", e.Number, withoutPassword(e.Message, server)))
+		texts = append(texts, fmt.Sprintf("SQL Server error %d: %s.", e.Number, strings.TrimSuffix(withoutPassword(e.Message, server), ".")))
 	}
 	has := func(number int32) bool {
 		return slices.ContainsFunc(refusal.All, func(e mssqldb.Error) bool { return e.Number == number })

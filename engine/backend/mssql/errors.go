@@ -181,5 +181,5 @@ func ownWords(number int32) string {
 	case 13607, 13608, 13609:
 		return "A value is not valid JSON, or lacks the path. Test it with ISJSON."
 	}
-	return "The statement failed. sql_validate_query checks names and types without running it."
+	return "The statement failed."
 }
