@@ -237,9 +237,14 @@ func (b *binder) isAliased(item Item) bool {
 }
 
 // sameExpr reports whether two bound expressions are one column, or are written alike.
-func (b *binder) sameExpr(x, y tsql.Expr) bool {
+func (b *binder) sameExpr(x, y tsql.Expr) bool { return b.same(b.text, x, y) }
+
+// Same reports whether two expressions of the script itself are one column, or are written alike.
+func (b *Bound) Same(x, y tsql.Expr) bool { return b.same(b.Script.Text, x, y) }
+
+func (b *Bound) same(text string, x, y tsql.Expr) bool {
 	if refX, refY := b.refs[x], b.refs[y]; refX.Source != nil && !refX.Member || refY.Source != nil && !refY.Member {
 		return refX == refY
 	}
-	return b.text[x.Bounds().Start:x.Bounds().End] == b.text[y.Bounds().Start:y.Bounds().End]
+	return text[x.Bounds().Start:x.Bounds().End] == text[y.Bounds().Start:y.Bounds().End]
 }

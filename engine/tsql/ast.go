@@ -86,6 +86,9 @@ type Query struct {
 	OptionsSpan   Span // from OPTION to its closing parenthesis
 }
 
+// IsDocument reports whether FOR JSON or FOR XML makes one value of the query's rows.
+func (q *Query) IsDocument() bool { return q.For != nil && q.For.Kind != "BROWSE" }
+
 // Prefix is one item of XMLNAMESPACES. The default namespace has no Name.
 type Prefix struct{ Name, URI string }
 

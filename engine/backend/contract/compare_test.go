@@ -46,7 +46,10 @@ func (s *subject) wantPairs(t *testing.T, cases []pairCase) {
 	}
 }
 
-const countTo150 = "WITH n AS (SELECT 1 AS i UNION ALL SELECT i + 1 FROM n WHERE i < 150) SELECT i FROM n"
+const (
+	countTo150 = "WITH n AS (SELECT 1 AS i UNION ALL SELECT i + 1 FROM n WHERE i < 150) SELECT i FROM n"
+	pivoted    = "SELECT D AS [2], -D AS [1] FROM Digits UNION ALL SELECT 10, -10 ORDER BY "
+)
 
 func TestAnyTwoQueriesCanBeCompared(t *testing.T) {
 	onBoth(t, func(t *testing.T, s *subject) {
@@ -66,6 +69,8 @@ func TestAnyTwoQueriesCanBeCompared(t *testing.T) {
 			{"SELECT DISTINCT TOP (2) D / 2 AS h FROM Digits ORDER BY h", "SELECT 0 UNION SELECT 1 ORDER BY 1", true},
 			{"SELECT D FROM Digits UNION ALL SELECT D + 10 FROM Digits ORDER BY D DESC OFFSET 18 ROWS", "SELECT D FROM Digits WHERE D < 2", true},
 			{"(SELECT 1 AS n) UNION ALL (SELECT 1) UNION ALL (SELECT 2)", "SELECT 1 UNION ALL SELECT 2 UNION ALL SELECT 2", false},
+			{pivoted + "[2] OFFSET 10 ROWS", pivoted + "2 OFFSET 10 ROWS", false},
+			{pivoted + "[2] OFFSET 10 ROWS", pivoted + "1 OFFSET 10 ROWS", true},
 			{"SELECT * FROM Parts", "SELECT * FROM Parts WHERE Id > 0", true},
 			{"SELECT Price FROM Parts", "SELECT CAST(Price AS decimal(20,6)) FROM Parts", true},
 			{"SELECT CAST(D * 10 AS decimal(9,0)) FROM Digits", "SELECT CAST(D * 10 AS decimal(9,3)) FROM Digits", true},

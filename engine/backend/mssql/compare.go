@@ -29,15 +29,12 @@ func (b *Backend) Columns(ctx context.Context, query *privacy.Approved) ([]value
 
 // Compare implements backend.Tuner. Both queries run in one statement, which returns counts and samples only.
 func (b *Backend) Compare(ctx context.Context, pair tuning.Pair) (tuning.Difference, error) {
+	if pair.Queries[0].Script().Query.IsDocument() && pair.Queries[1].Script().Query.IsDocument() {
+		return b.compareDocuments(ctx, pair)
+	}
 	c := newComparison(pair)
-	// A statement has one limit of recursion, so a query with the lower one must also show that it keeps to it.
-	if x, y := c.sides[0].maxRecursion(), c.sides[1].maxRecursion(); x != y {
-		stricter := c.sides[max(cmp.Compare(x, y), 0)]
-		alone, err := statement([]*side{stricter}, nil, "SELECT COUNT_BIG(*) FROM "+stricter.name())
-		if err == nil {
-			err = b.read(ctx, alone, nil)
-		}
-		if err != nil {
+	for i, s := range c.sides {
+		if err := b.tryAlone(ctx, s, c.sides[1-i]); err != nil {
 			return tuning.Difference{}, err
 		}
 	}

@@ -6,6 +6,7 @@ import (
 	"strconv"
 	"strings"
 
+	"sqltoai/engine/catalog"
 	"sqltoai/engine/fault"
 	"sqltoai/engine/privacy"
 	"sqltoai/engine/tsql"
@@ -56,11 +57,14 @@ func hintsStart(q *tsql.Query) int {
 	return q.End
 }
 
-// withoutRows returns a script whose result has the same columns and no row. The server still checks all of it.
+// withoutRows returns a script whose result has the same columns and no row. The server still checks its names.
 func withoutRows(script *tsql.Script) string {
 	r := &rewriter{Script: script}
-	if q := script.Query; q.For != nil && !isDocument(q) {
+	if q := script.Query; q.For != nil && !q.IsDocument() {
 		r.replace(q.For.Start, q.For.End, "") // it adds hidden columns
+	}
+	if q := script.Query; slices.ContainsFunc(q.Options, mayLeaveNoPlan) { // they are meant for another plan, and are tried with the query alone
+		r.replace(q.OptionsSpan.Start, q.OptionsSpan.End, "")
 	}
 	r.topZero(script.Query)
 	return r.part(0, len(script.Text))
@@ -170,13 +174,17 @@ func (s *side) ctes() ([]string, error) {
 	named := func(name, sql string) string {
 		return name + " (" + numbered("c", len(s.columns)) + ") AS (" + sql + ")"
 	}
-	_, isSelect := q.Body.(*tsql.Select)
+	block := soleSelect(q.Body)
 	var sql string
 	switch {
-	case isDocument(q): // as a subquery it is NULL where it would have no row
+	case q.IsDocument(): // as a subquery it is NULL where it would have no row
 		sql = "SELECT d.x FROM (SELECT (" + s.part(start, hintsStart(q)) + ")) d (x) WHERE d.x IS NOT NULL"
-	case len(q.OrderBy) == 0, hasUnsortedTop(q.Body), isSelect && q.Offset != nil:
+	case len(q.OrderBy) == 0, block != nil && block.Top != nil: // the order may pick the rows of a TOP through parentheses
 		sql = s.part(start, rowsEnd(q))
+	case block != nil && q.Offset != nil:
+		sql = s.part(block.Start, block.End) + s.part(q.OrderBySpan.Start, rowsEnd(q))
+	case s.sortsByComputing(): // an aggregate among the keys makes one row of all
+		sql = s.part(block.Start, block.End) + s.part(q.OrderBySpan.Start, rowsEnd(q)) + "OFFSET 0 ROWS"
 	case q.Offset == nil: // an order that picks no rows is not allowed in a CTE
 		sql = s.part(start, q.OrderBySpan.Start)
 	default: // in a CTE, the order would belong to the last branch alone
@@ -191,22 +199,37 @@ func (s *side) ctes() ([]string, error) {
 	return append(ctes, named(s.name(), sql)), nil
 }
 
-// hasUnsortedTop reports whether an ORDER BY after a body may pick the rows of its TOP, which it can through parentheses.
-func hasUnsortedTop(body tsql.Body) bool {
-	switch body := body.(type) {
-	case *tsql.Select:
-		return body.Top != nil
-	case *tsql.Query:
-		return len(body.OrderBy) == 0 && hasUnsortedTop(body.Body)
+// soleSelect returns the SELECT that a body is, in any parentheses, if it has no order of its own. Else it returns nil.
+func soleSelect(body tsql.Body) *tsql.Select {
+	if inner, ok := body.(*tsql.Query); ok && len(inner.OrderBy) == 0 && inner.For == nil {
+		return soleSelect(inner.Body)
 	}
-	return false
+	block, _ := body.(*tsql.Select)
+	return block
+}
+
+// sortsByComputing reports whether an ORDER BY that picks no rows works out something that the result does not hold.
+func (s *side) sortsByComputing() bool {
+	block := soleSelect(s.Query.Body)
+	return block != nil && (block.Top == nil || block.Top.Percent) && s.Query.Fetch == nil && slices.ContainsFunc(s.Query.OrderBy, func(item *tsql.OrderItem) bool {
+		return tuning.SortColumn(s.query, item, s.columns) < 0 && !s.isStoredColumn(item.Expr)
+	})
+}
+
+// isStoredColumn reports whether an expression is known to be a table's column, which cannot fail.
+func (s *side) isStoredColumn(e tsql.Expr) bool {
+	if s.query.Bound() == nil {
+		return false
+	}
+	ref := s.query.Bound().Ref(e)
+	return ref.Source != nil && !ref.Member && ref.Source.Object != nil && ref.Source.Object.Kind == catalog.Table && !ref.Column().Computed
 }
 
 func (s *side) orderByColumns() (string, error) {
 	keys := make([]string, len(s.Query.OrderBy))
 	for i, item := range s.Query.OrderBy {
-		column, ok := tuning.SortColumn(s.Script, item, s.columns)
-		if !ok {
+		column := tuning.SortColumn(s.query, item, s.columns)
+		if column < 0 {
 			return "", fault.New(fault.Unsupported, "The queries cannot be compared as they are. In the ORDER BY of a set operation with OFFSET, name each column by its position.")
 		}
 		if keys[i] = "c" + strconv.Itoa(column+1); item.Descending {
