@@ -17,6 +17,7 @@ func TestANoteSaysWhenEqualRowsLeaveTheOrderOrTheChoiceOpen(t *testing.T) {
 		"SELECT TOP 3 WITH TIES Id, G FROM Odd ORDER BY G":                          "",
 		"SELECT TOP 3 G, COUNT(*) AS n, MAX(Id) FROM Odd GROUP BY G ORDER BY n, G":  "",
 		"SELECT ROW_NUMBER() OVER (PARTITION BY G ORDER BY Id) FROM Odd":            "",
+		"(SELECT TOP 3 Id FROM Odd) ORDER BY Id":                                    "TOP without ORDER BY",
 		"SELECT TOP 3 Id, G FROM Odd ORDER BY G":                                    "may have ties",
 		"SELECT TOP 3 G, COUNT(*) AS n FROM Odd GROUP BY G ORDER BY n":              "may have ties",
 		"SELECT Id, G FROM Odd UNION SELECT 0, 1 ORDER BY G OFFSET 2 ROWS":          "may have ties",

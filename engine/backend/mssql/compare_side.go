@@ -179,9 +179,9 @@ func (s *side) ctes() ([]string, error) {
 	switch {
 	case q.IsDocument(): // as a subquery it is NULL where it would have no row
 		sql = "SELECT d.x FROM (SELECT (" + s.part(start, hintsStart(q)) + ")) d (x) WHERE d.x IS NOT NULL"
-	case len(q.OrderBy) == 0, block != nil && block.Top != nil: // the order may pick the rows of a TOP through parentheses
+	case len(q.OrderBy) == 0:
 		sql = s.part(start, rowsEnd(q))
-	case block != nil && q.Offset != nil:
+	case block != nil && (block.Top != nil || q.Offset != nil): // the order picks rows, and in a CTE may not follow a parenthesis
 		sql = s.part(block.Start, block.End) + s.part(q.OrderBySpan.Start, rowsEnd(q))
 	case s.sortsByComputing(): // an aggregate among the keys makes one row of all
 		sql = s.part(block.Start, block.End) + s.part(q.OrderBySpan.Start, rowsEnd(q)) + "OFFSET 0 ROWS"

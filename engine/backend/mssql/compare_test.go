@@ -26,6 +26,7 @@ func TestTheOrderOfAPageIsKept(t *testing.T) {
 	for text, want := range map[string]string{
 		"SELECT a AS [2], b AS B, c AS b FROM T UNION SELECT 1, 2, 3 ORDER BY [2], b DESC, 2 OFFSET 1 ROWS": "ORDER BY c1, c3 DESC, c2 ",
 		"((SELECT a, b, c FROM T)) ORDER BY d OFFSET 1 ROWS":                                                "(SELECT a, b, c FROM T\nORDER BY d OFFSET 1 ROWS",
+		"((SELECT TOP 3 a, b, c FROM T)) ORDER BY a DESC":                                                   "(SELECT TOP 3 a, b, c FROM T\nORDER BY a DESC",
 		"SELECT 1, 2, 3 FROM T ORDER BY COUNT(*)":                                                           "ORDER BY COUNT(*)\nOFFSET 0 ROWS",
 	} {
 		ctes, err := newSide(sensitive(t, text), []value.Column{{Name: "2"}, {Name: "B"}, {Name: "b"}}, "_a").ctes()
