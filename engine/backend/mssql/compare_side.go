@@ -7,6 +7,7 @@ import (
 	"strings"
 
 	"sqltoai/engine/catalog"
+	"sqltoai/engine/catalog/words"
 	"sqltoai/engine/fault"
 	"sqltoai/engine/privacy"
 	"sqltoai/engine/tsql"
@@ -98,6 +99,8 @@ type side struct {
 	suffix  string
 	// namespaces is the XMLNAMESPACES clause that the side needs of the statement.
 	namespaces string
+	// doubt is set when only the server's collation knows whether a name means a CTE, so that it cannot be renamed.
+	doubt error
 }
 
 func newSide(query *privacy.Approved, columns []value.Column, suffix string) *side {
@@ -116,9 +119,9 @@ func newSide(query *privacy.Approved, columns []value.Column, suffix string) *si
 func (s *side) renameCTEs() {
 	key := func(name string) string { return strings.ToUpper(strings.TrimRight(name, " ")) }
 	renamed := func(name string) string { return tsql.Quote(strings.TrimRight(name, " ") + s.suffix) }
-	ctes := map[string]*tsql.CTE{}
+	ctes, unaccented := map[string]*tsql.CTE{}, map[string]*tsql.CTE{}
 	for _, cte := range slices.Backward(s.Query.With) {
-		ctes[key(cte.Name)] = cte
+		ctes[key(cte.Name)], unaccented[words.Fold(key(cte.Name))] = cte, cte
 		s.replace(cte.NameSpan.Start, cte.NameSpan.End, renamed(cte.Name))
 	}
 	tsql.Walk(s.Query, func(node tsql.Node) bool {
@@ -133,6 +136,9 @@ func (s *side) renameCTEs() {
 				text += " AS " + tsql.Quote(name.Object)
 			}
 			s.replace(name.Start, name.End, text)
+		} else if alike := unaccented[words.Fold(key(name.Object))]; cte == nil && alike != nil {
+			s.doubt = fault.New(fault.Unsupported, "The queries cannot be compared as they are: %s may mean the CTE %s. Spell them alike, or rename the CTE.",
+				tsql.Quote(name.Object), tsql.Quote(alike.Name))
 		}
 		return true
 	})
@@ -196,7 +202,7 @@ func (s *side) ctes() ([]string, error) {
 		ctes = append(ctes, named(all, s.part(start, q.OrderBySpan.Start)))
 		sql = "SELECT * FROM " + all + " ORDER BY " + order + " " + s.part(q.OrderBySpan.End, rowsEnd(q))
 	}
-	return append(ctes, named(s.name(), sql)), nil
+	return append(ctes, named(s.name(), sql)), s.doubt
 }
 
 // soleSelect returns the SELECT that a body is, in any parentheses, if it has no order of its own. Else it returns nil.

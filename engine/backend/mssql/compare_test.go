@@ -50,3 +50,11 @@ func TestTwoDocumentsRunAsTheyWereWritten(t *testing.T) {
 		wantPrinted(t, []any{got, err}, want)
 	}
 }
+
+func TestANameThatMayMeanACTEIsNotCompared(t *testing.T) {
+	_, err := newComparison(pairOf(t, "WITH Café AS (SELECT 1 AS x) SELECT x FROM cafe", "SELECT x FROM Cafe", value.Int)).request()
+	wantFault(t, err, fault.Unsupported, "[cafe] may mean the CTE [Café]")
+	if _, err := newComparison(pairOf(t, "WITH Café AS (SELECT x FROM 客户) SELECT x FROM CAFÉ", "SELECT x FROM Cafe", value.Int)).request(); err != nil {
+		t.Error(err)
+	}
+}
