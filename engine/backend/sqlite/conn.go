@@ -145,18 +145,27 @@ func (c *conn) start(program *translate.Program) (*sqlite3.Stmt, error) {
 		return nil, err
 	}
 	for _, assignment := range program.Prelude {
-		stmt, err := c.bound(assignment.SQL, slots)
-		if err != nil {
-			return nil, err
-		}
-		if stmt.Step() {
-			slots[assignment.Slot] = column(stmt, 0)
-		}
-		if err := errors.Join(stmt.Err(), stmt.Close()); err != nil {
+		if err := c.assign(assignment, slots); err != nil {
 			return nil, err
 		}
 	}
 	return c.bound(program.SQL, slots)
+}
+
+func (c *conn) assign(assignment translate.Assignment, slots []eval.Datum) error {
+	stmt, err := c.bound(assignment.SQL, slots)
+	if err != nil {
+		return err
+	}
+	if stmt.Step() {
+		slots[assignment.Slot] = column(stmt, 0)
+	}
+	err = errors.Join(stmt.Err(), stmt.Close())
+	// SQLite's own functions, such as those for JSON, fail with its general code.
+	if assignment.MayFail && c.GetInterrupt().Err() == nil && (c.failure != nil || errors.Is(err, sqlite3.ERROR)) {
+		c.failure, err = nil, nil
+	}
+	return err
 }
 
 // bound prepares a statement with the slots as its parameters.

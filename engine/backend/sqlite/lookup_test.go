@@ -40,6 +40,43 @@ func TestAJoinConvertsOnlyTheRowsThatItKeeps(t *testing.T) {
 	}
 }
 
+func TestAKeyFailsOnlyWhereItsConditionWould(t *testing.T) {
+	b := openScript(t, numbers+`CREATE TABLE Code (ok INT, s TEXT, n INT, d DATE);
+		INSERT INTO Code SELECT 1, n, n, date('2020-01-01', n || ' days') FROM N WHERE n <= 60; INSERT INTO Code VALUES (0, 'x', -2000000000, 'soon');
+		CREATE TABLE Clean (ok INT, s TEXT, n INT, d DATE); INSERT INTO Clean SELECT * FROM Code WHERE ok`)
+	for _, key := range []string{
+		"%s.d", "YEAR(%s.d) * 1000 + DATEPART(dayofyear, %[1]s.d)", "%s.n * 2", "CAST(%s.n AS tinyint)", "LEFT(%s.s, %[1]s.n + 1)",
+		"CONCAT(CAST(%s.s AS int), '')", "DATEFROMPARTS(%s.n, 1, 1)", "JSON_VALUE('{\"a\":' + %s.s + '}', '$.a')",
+	} {
+		link := fmt.Sprintf(key, "a") + " = " + fmt.Sprintf(key, "b")
+		for _, form := range []string{
+			"SELECT COUNT(*) FROM Code a JOIN Code b ON %s WHERE a.ok = 1 AND b.ok = 1",
+			"SELECT COUNT(b.n) FROM Code a LEFT JOIN Code b ON a.ok = 1 AND b.ok = 1 AND %s",
+			"SELECT COUNT(b.n) FROM Code a LEFT JOIN Clean b ON a.ok = 1 AND %s",
+			"DECLARE @ok int = 1; DECLARE @n int = (SELECT COUNT(*) FROM Code a WHERE EXISTS (SELECT 1 FROM Code b WHERE a.ok = @ok AND b.ok = @ok AND %s)); SELECT @n",
+		} {
+			expect(t, b, fmt.Sprintf(form, link), "(60)")
+		}
+	}
+	expect(t, b, "SELECT COUNT(*) FROM Clean a JOIN Code b ON a.d = b.d", "0102 TRY_CAST")
+}
+
+func TestATableWithAColumnNamedTrueIsJoined(t *testing.T) {
+	b := openScript(t, numbers+`CREATE TABLE Quiz (n INT, "True" INT); INSERT INTO Quiz SELECT n, 2 FROM N WHERE n <= 60`)
+	expect(t, b, "SELECT SUM(q.[True]) FROM N LEFT JOIN Quiz q ON q.n + 1 = N.n", "(120)")
+}
+
+func TestRowsThatAnIndexPicksAreNotCopied(t *testing.T) {
+	b := openScript(t, numbers+`CREATE TABLE Few (n INT); INSERT INTO Few VALUES (7), (8);
+		CREATE TABLE Many (Id INTEGER PRIMARY KEY, n INT); INSERT INTO Many SELECT n, n FROM N`)
+	const sql = "SELECT f.n FROM Few f JOIN Many m ON m.n + 1 = f.n + 2 WHERE m.Id = 8"
+	expect(t, b, sql, "(7)")
+	query, _ := approve(b, sql)
+	if steps, err := b.Steps(query); err != nil || steps > 200 {
+		t.Errorf("took %d steps: %v", steps, err)
+	}
+}
+
 func TestComputedKeysChangeNoResult(t *testing.T) {
 	b := openScript(t, numbers+`CREATE TABLE T (i INT, s TEXT, p DECIMAL(9,2), f REAL, d DATE, at DATETIME, z DATETIMEOFFSET);
 		INSERT INTO T SELECT nullif(n % 7, 3), substr('aAb 1', n % 5 + 1, n % 3), nullif(n % 9, 2) / 2.0 + 0.001, n % 5 / 2.0,

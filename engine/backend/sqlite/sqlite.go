@@ -145,11 +145,13 @@ func (b *Backend) take() (*conn, error) {
 	return c, nil
 }
 
-// takeIdle returns an idle connection to a file, if there is one, and the file's cache. It drops what was kept for another.
+// takeIdle returns an idle connection to a file, if there is one, and the file's cache. It drops what was kept for
+// another file, or for this one before it changed.
 func (b *Backend) takeIdle(file os.FileInfo) (c *conn, _ *schema.Cache) {
 	b.mu.Lock()
 	defer b.mu.Unlock()
-	if !os.SameFile(b.file, file) {
+	// SQLite tells a change by counters in the file, which another file that was copied over it may well share.
+	if !os.SameFile(b.file, file) || !b.file.ModTime().Equal(file.ModTime()) || b.file.Size() != file.Size() {
 		_ = b.closeIdle() // they only read
 		b.file, b.catalog = file, &schema.Cache{}
 	}

@@ -85,6 +85,20 @@ func TestFollowsAReplacedFile(t *testing.T) {
 	expect(t, b, "SELECT COUNT(*) FROM N", "(0)")
 }
 
+func TestFollowsAFileThatIsCopiedOver(t *testing.T) {
+	path := makeFile(t, "CREATE TABLE Before (n); INSERT INTO Before VALUES (1)")
+	copied, err := os.ReadFile(makeFile(t, "CREATE TABLE Later (n); INSERT INTO Later VALUES (2)"))
+	if err = errors.Join(err, os.Chtimes(path, time.Time{}, time.Now().Add(-time.Minute))); err != nil {
+		t.Fatal(err)
+	}
+	b := openFile(t, path)
+	expect(t, b, "SELECT name, n FROM sys.tables, Before", "(Before|1)")
+	if err := os.WriteFile(path, copied, 0o600); err != nil {
+		t.Fatal(err)
+	}
+	expect(t, b, "SELECT name, n FROM sys.tables, Later", "(Later|2)")
+}
+
 func TestCancelAndRowLimit(t *testing.T) {
 	b := openScript(t, numbers)
 	for _, endless := range []string{

@@ -94,39 +94,6 @@ func (s *spread) Result(c *Call) Datum {
 	return c.ofFloat(variance)
 }
 
-// shortFrame is the most rows of a window frame that are added up anew when one leaves.
-const shortFrame = 100
-
-// slidingOf returns an aggregate for a window frame that rows leave. Taking a float away again would leave its rounding
-// error behind, so that a frame of zeros need not add up to 0.
-func slidingOf(b Builtin) Builtin {
-	start := b.Start
-	b.Start = func() Accumulator { return &sliding{Accumulator: start(), start: start} }
-	return b
-}
-
-type sliding struct {
-	Accumulator
-	start func() Accumulator
-	frame []Datum
-}
-
-func (s *sliding) Add(c *Call) {
-	s.frame = append(s.frame, c.Args[0])
-	s.Accumulator.Add(c)
-}
-
-func (s *sliding) Remove(c *Call) {
-	if s.frame = s.frame[1:]; len(s.frame) > shortFrame {
-		s.Accumulator.Remove(c)
-		return
-	}
-	s.Accumulator = s.start()
-	for _, c.Args[0] = range s.frame {
-		s.Accumulator.Add(c)
-	}
-}
-
 // percentile is PERCENTILE_CONT or PERCENTILE_DISC. Its arguments are a number, the fraction, and whether the order descends.
 type percentile struct {
 	continuous, descending bool

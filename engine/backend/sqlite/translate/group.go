@@ -15,6 +15,7 @@ const maxGroupingSets = 256
 type block struct {
 	outer   *block
 	sources []*bind.Source
+	where   tsql.Expr
 	windows []*tsql.NamedWindow
 	// keys holds the printed expressions of the GROUP BY, and whether each is in the current grouping set.
 	keys map[string]bool

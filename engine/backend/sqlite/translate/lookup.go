@@ -3,7 +3,6 @@ package translate
 import (
 	"slices"
 	"strconv"
-	"strings"
 
 	"sqltoai/engine/backend/sqlite/eval"
 	"sqltoai/engine/bind"
@@ -46,7 +45,7 @@ func (p *printer) linksOf(source *bind.Source, condition tsql.Expr) (links []lin
 			continue
 		}
 		for _, l := range [...]link{{own: test.Left, other: test.Right}, {own: test.Right, other: test.Left}} {
-			if p.storedColumn(l.own).Source == source && leadsIndex(p.storedColumn(l.own)) {
+			if p.isIndexed(l.own, source) {
 				return nil
 			}
 			if p.sourcesOf(l.own, source) == onlyIt && p.sourcesOf(l.other, source) == onlyOthers {
@@ -79,22 +78,25 @@ func (p *printer) isBare(e tsql.Expr, c comparison) bool {
 	return ref.Source != nil && p.side(e, c) == rawColumn(ref)
 }
 
-// withKeys returns a printed table with a column for each link, and tests of those that follow from the links.
+// withKeys returns a printed table with a column for each link in a condition, and tests of those that follow from it.
 // It changes nothing if a link has a bare column already: the table's own or, if SQLite may swap the sides, the other's.
-func (p *printer) withKeys(table string, source *bind.Source, links []link, swappable bool) (_, tests string) {
-	if p.keepsTables || !isStored(source) || source.Object.RowCount >= 0 && source.Object.RowCount <= fewRows ||
-		slices.ContainsFunc(links, func(l link) bool {
-			return p.isBare(l.own, l.comparison) || swappable && p.isBare(l.other, l.comparison)
-		}) {
+func (p *printer) withKeys(table string, source *bind.Source, condition tsql.Expr, swappable bool) (_, tests string) {
+	links := p.linksOf(source, condition)
+	if !p.mayCopy(source) || slices.ContainsFunc(links, func(l link) bool {
+		return p.isBare(l.own, l.comparison) || swappable && p.isBare(l.other, l.comparison)
+	}) {
 		return table, ""
 	}
 	keys := ""
 	for i, l := range links {
 		name, own, other := KeyPrefix+strconv.Itoa(i+1), p.side(l.own, l.comparison), p.side(l.other, l.comparison)
-		if source.Object.Column(name) == nil && l.Family() != value.OtherFamily && repeatable(own+other) && p.suitsEveryRow(l) {
-			keys += ", " + own + " AS " + Quote(name)
-			tests += " AND " + aliasOf(source) + "." + Quote(name) + l.collate() + " = +" + other // the plus drops a column's affinity
+		if source.Object.Column(name) != nil || l.Family() == value.OtherFamily || !repeatable(own+other) {
+			continue
 		}
+		// A key may fail on a row that the query leaves out. Then all rows get the same one, and the condition alone decides.
+		unless := "CASE WHEN " + p.trial("SELECT count("+own+") FROM "+table) + " IS NULL THEN 0"
+		keys += ", " + unless + " ELSE " + own + " END AS " + Quote(name)
+		tests += " AND " + aliasOf(source) + "." + Quote(name) + l.collate() + " = " + unless + " WHEN " + p.guard(source, condition) + " THEN " + other + " END"
 	}
 	if keys == "" {
 		return table, ""
@@ -103,20 +105,54 @@ func (p *printer) withKeys(table string, source *bind.Source, links []link, swap
 	return "(SELECT *" + keys + " FROM " + table + " LIMIT -1) AS " + aliasOf(source), tests
 }
 
-// suitsEveryRow is false for a key that may fail on rows which the query leaves out: one that divides, or that reads
-// a text as something else.
-func (p *printer) suitsEveryRow(l link) bool {
-	suits := l.IsText() || !p.bound.Type(l.own).IsText()
-	tsql.Walk(l.own, func(node tsql.Node) bool {
-		switch node := node.(type) {
-		case *tsql.Binary:
-			suits = suits && !strings.ContainsAny(node.Op, "/%") && (!l.IsText() || p.bound.Type(node).IsText())
-		case *tsql.ColumnRef:
-			suits = suits && (l.IsText() || !p.bound.Type(node).IsText())
-		}
-		return suits
+// mayCopy reports whether a source can be read through a subquery, and is worth it.
+func (p *printer) mayCopy(source *bind.Source) bool {
+	if p.keepsTables || !isStored(source) || p.isPicked(source) {
+		return false
+	}
+	object := source.Object
+	renamed := object.Column("true") != nil || object.Column("false") != nil // as SQLite does in a subquery
+	return !renamed && (object.RowCount < 0 || object.RowCount > fewRows)
+}
+
+// isPicked reports whether the WHERE lets one of the file's indexes find a source's rows by a fixed value.
+func (p *printer) isPicked(source *bind.Source) bool {
+	return slices.ContainsFunc(Conjuncts(p.block.where), func(part tsql.Expr) bool {
+		test, ok := part.(*tsql.Compare)
+		return ok && test.Op == "=" && p.sourcesOf(test, source) == onlyIt && (p.isIndexed(test.Left, source) || p.isIndexed(test.Right, source))
 	})
-	return suits
+}
+
+func (p *printer) isIndexed(e tsql.Expr, source *bind.Source) bool {
+	ref := p.storedColumn(e)
+	return ref.Source == source && leadsIndex(ref)
+}
+
+// guard prints the parts of a condition that test the other sources alone. A row that fails them is not looked up,
+// since its key may fail too.
+func (p *printer) guard(source *bind.Source, condition tsql.Expr) string {
+	defer p.block.withoutSeeks()()
+	parts := []string{"1"}
+	for _, part := range Conjuncts(condition) {
+		if p.sourcesOf(part, source)&onlyIt != 0 {
+			continue
+		}
+		if sql := p.expr(part); repeatable(sql) {
+			parts = append(parts, sql)
+		}
+	}
+	return balanced(parts, " AND ")
+}
+
+// trial prints a slot for what a query selects before the statement runs. It stays NULL if a value makes the query fail.
+func (p *printer) trial(sql string) string {
+	at := slices.IndexFunc(p.Prelude, func(a Assignment) bool { return a.SQL == sql })
+	if at < 0 {
+		at = len(p.Prelude)
+		p.Prelude = append(p.Prelude, Assignment{Slot: len(p.Slots), SQL: sql, MayFail: true})
+		p.Slots = append(p.Slots, eval.Datum{})
+	}
+	return placeholder(p.Prelude[at].Slot)
 }
 
 // lookedUp returns the one table of a subquery, and more tests for its WHERE, so that SQLite expects a join if the
@@ -126,11 +162,10 @@ func (p *printer) lookedUp(table string, s *tsql.Select) (_, tests string) {
 		return table, ""
 	}
 	source := p.block.sources[0]
-	links := p.linksOf(source, s.Where)
-	if len(links) == 0 || !isStored(source) && source.CTE == nil {
+	if len(p.linksOf(source, s.Where)) == 0 || !isStored(source) && source.CTE == nil {
 		return table, ""
 	}
-	table, tests = p.withKeys(table, source, links, false)
+	table, tests = p.withKeys(table, source, s.Where, false)
 	oneRow := eval.Blob(string(eval.Pack(nil, eval.Datum{})))
 	return ManyRowsTable + "(" + constant(oneRow) + ") CROSS JOIN " + table, tests
 }

@@ -22,7 +22,7 @@ type selection struct {
 }
 
 func (p *printer) selectBlock(node *tsql.Select, q *tsql.Query, want shape) string {
-	b := &block{outer: p.block, windows: node.Windows, filtering: true}
+	b := &block{outer: p.block, where: node.Where, windows: node.Windows, filtering: true}
 	p.block = b
 	defer func() { p.block = b.outer }()
 

@@ -96,8 +96,7 @@ func (p *printer) join(join *tsql.Join) string {
 	}
 	tests := ""
 	if table, ok := join.Right.(*tsql.Table); ok && (join.Kind == "INNER" || join.Kind == "LEFT") {
-		source := p.bound.Source(table)
-		right, tests = p.withKeys(right, source, p.linksOf(source, join.On), join.Kind == "INNER")
+		right, tests = p.withKeys(right, p.bound.Source(table), join.On, join.Kind == "INNER")
 	}
 	return left + " " + join.Kind + " JOIN " + right + " ON " + p.expr(join.On) + tests
 }

@@ -72,8 +72,9 @@ func (p *Program) Cell(column int, d eval.Datum) value.Value {
 
 // Assignment sets a slot to the one value that SQL selects.
 type Assignment struct {
-	Slot int
-	SQL  string
+	Slot    int
+	SQL     string
+	MayFail bool // on a value, which leaves the slot as it is
 }
 
 // Query translates a script that runs on the named database.
@@ -112,19 +113,16 @@ type printer struct {
 	recursing    *tsql.CTE         // whose arms are being printed
 	self         *bind.Source      // its reference to itself in the current arm
 	collates     bool              // the text may name a collation
-	// keepsTables is set where no table may be copied with its keys: a write needs its row numbers, and a query
-	// that tries conversions expects rows for which a key cannot be computed.
-	keepsTables bool
-	work        int
-	err         error
+	keepsTables  bool              // none may be copied with its keys, since a write needs its row numbers
+	work         int
+	err          error
 }
 
 func newPrinter(bound *bind.Bound, parameters []value.Parameter, database string) *printer {
-	text := strings.ToUpper(bound.Script.Text)
 	return &printer{
 		bound: bound, parameters: parameters, Program: Program{Database: database}, now: time.Now(),
 		maxRecursion: defaultMaxRecursion, block: &block{},
-		collates: strings.Contains(text, "COLLATE"), keepsTables: strings.Contains(text, "TRY_") || strings.Contains(text, "ISDATE"),
+		collates: strings.Contains(strings.ToUpper(bound.Script.Text), "COLLATE"),
 	}
 }
 
