@@ -80,7 +80,7 @@ func (c *checker) allowedCall(e *tsql.Call, t value.Type, args, keys []class) (c
 	case "LOWER", "LCASE":
 		return c.respell(e, t, args[0], strings.ToLower), one
 	case "TRIM", "LTRIM", "RTRIM":
-		if one || len(args) == 2 && args[1].form == constant && slices.Equal(args[1].texts, []string{" "}) {
+		if one || len(args) == 2 && isSpace(args[1]) {
 			return c.trim(e, t, args[0]), true
 		}
 	case "DATEFROMPARTS":
@@ -131,8 +131,13 @@ func (c *checker) trim(e *tsql.Call, t value.Type, operand class) class {
 		}
 		return text
 	})
-	result.runs = result.runs.trimmed()
+	result.runs, result.padded = result.runs.trimmed(), result.padded && e.Name[0] == "LTRIM"
 	return result
+}
+
+func isSpace(c class) bool {
+	text, _ := c.onlyText()
+	return text == " "
 }
 
 // dateOfParts folds a date whose parts are all written in place, so that it can be a guess.

@@ -212,7 +212,7 @@ func (c *checker) parameter(resolved *Resolved, index int) class {
 		return result
 	}
 	text := p.Value.String()
-	result := class{form: constant, typ: p.Type, texts: []string{text}, isNull: p.Value.IsNull()}
+	result := class{form: constant, typ: p.Type, texts: []string{text}, isNull: p.Value.IsNull()}.heldIn(p.Type)
 	if p.Masked != nil {
 		c.declared[text] = true
 	} else if p.Type.IsText() {

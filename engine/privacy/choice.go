@@ -63,7 +63,7 @@ func (c *checker) chooseOrElse(node tsql.Node, t value.Type, tests, first class,
 	}
 	result := c.chooseBy(node, t, tests, options...)
 	result.loose = first.loose
-	return result
+	return result.heldIn(t)
 }
 
 // offered returns the least form that a choice has for offering this option, or why it must not.

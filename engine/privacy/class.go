@@ -60,6 +60,30 @@ type class struct {
 	multibyte bool
 	// hyphenated is set when it has a long run of values with only hyphens or apostrophes between them, which sorting passes over.
 	hyphenated bool
+	// padded and clipped are set for a constant whose texts may not be what the server has: its type adds spaces to
+	// them, or is too short for their bytes in some code pages.
+	padded, clipped bool
+}
+
+// heldIn returns c with what being put into the type t may do to the texts of a constant.
+func (c class) heldIn(t value.Type) class {
+	if c.form != constant || !t.IsText() || t.IsUnbounded() {
+		return c
+	}
+	for _, text := range c.texts {
+		c.padded = c.padded || (t.Base == value.Char || t.Base == value.NChar) && bind.Units(text) < int(t.Length)
+		c.clipped = c.clipped || !t.IsUnicode() && len(text) > int(t.Length)
+	}
+	return c
+}
+
+// onlyText returns the text of a constant that is text, and always the same one. A cast to another type keeps the
+// texts of a constant, although CAST(' ' AS int) is read as '0'.
+func (c class) onlyText() (string, bool) {
+	if c.form != constant || len(c.texts) != 1 || !c.typ.IsText() || c.clipped {
+		return "", false
+	}
+	return c.texts[0], true
 }
 
 // outgrows reports whether c may take more room than its length says, in a type that counts bytes.
@@ -109,6 +133,7 @@ func merge(operands ...class) class {
 		merged.loose = merged.loose || operand.loose
 		merged.multibyte = merged.multibyte || operand.multibyte || operand.form == constant && slices.ContainsFunc(operand.texts, isMultibyte)
 		merged.hyphenated = merged.hyphenated || operand.hyphenated
+		merged.padded, merged.clipped = merged.padded || operand.padded, merged.clipped || operand.clipped
 		if operand.hidden() {
 			merged.form = withheld
 		}

@@ -186,7 +186,7 @@ func hyphensSeparate(parts []class) bool {
 	all := runs{unbroken: true}
 	for _, part := range parts {
 		own := runsOf(part)
-		if part.form == constant && len(part.texts) == 1 && strings.ContainsAny(part.texts[0], "-'") {
+		if text, _ := part.onlyText(); strings.ContainsAny(text, "-'") {
 			own = runs{}
 		}
 		all = all.then(own)
@@ -198,10 +198,11 @@ func hyphensSeparate(parts []class) bool {
 func concatConstants(result class, parts []class) class {
 	var text strings.Builder
 	for _, part := range parts {
-		if part.form != constant || len(part.texts) != 1 || !part.typ.IsText() || text.Len() > maxFoldedLength {
+		own, known := part.onlyText()
+		if !known || part.padded || text.Len()+len(own) > maxFoldedLength {
 			return result
 		}
-		text.WriteString(part.texts[0])
+		text.WriteString(own)
 	}
 	result.form, result.texts = constant, []string{text.String()}
 	if slices.ContainsFunc(parts, class.blank) { // that part may be NULL, and then so is the whole
@@ -210,7 +211,8 @@ func concatConstants(result class, parts []class) class {
 	return result
 }
 
-// maxFoldedLength is how long a concatenation of constants is followed, in bytes. Variables can double it at each step.
+// maxFoldedLength is how long a concatenation of constants is followed, in bytes. The server may cut a longer
+// one, and variables can double it at each step.
 const maxFoldedLength = 8000
 
 // aggregateText checks STRING_AGG, which fails rather than cut.

@@ -196,7 +196,7 @@ func (c *checker) convert(node tsql.Node, operand class, t value.Type) class {
 	case t.Base == value.Unknown:
 		return c.derive(node, t, converts, operand)
 	case operand.untyped(), operand.form == constant && operand.typ.IsText() && fits(t, operand.texts):
-		return result
+		return result.heldIn(t)
 	case operand.form == constant && !t.IsText() && !operand.blank():
 		result.spelling += " " + t.String()
 		return result

@@ -37,7 +37,7 @@ func (c *checker) like(e *tsql.Like) class {
 	case pattern.isPattern && !pattern.isNarrow && e.Escape == nil:
 		c.spend("pattern="+pattern.texts[0], patternCost)
 		return class{}
-	case pattern.form != constant || escape.form != constant || len(escape.texts) != 1 || isGuess(escape.texts[0]):
+	case pattern.form != constant || pattern.clipped || e.Escape != nil && !isPlainEscape(escape):
 		return c.objectTo(e, narrowPattern, operand, pattern)
 	}
 	for _, text := range pattern.texts {
@@ -51,6 +51,12 @@ func (c *checker) like(e *tsql.Like) class {
 	}
 	c.rejectPatterns(e, pattern)
 	return class{}
+}
+
+// isPlainEscape reports whether an escape character is ASCII punctuation, which is the same in every code page.
+func isPlainEscape(escape class) bool {
+	text, known := escape.onlyText()
+	return known && !isGuess(text) && !isMultibyte(text)
 }
 
 // isWide reports whether a pattern has no character class, and enough letters or digits in each of its fixed runs.
