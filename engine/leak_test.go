@@ -1,6 +1,7 @@
 package engine_test
 
 import (
+	"flag"
 	"fmt"
 	"io/fs"
 	"math/rand/v2"
@@ -13,6 +14,7 @@ import (
 	"sqltoai/engine/config"
 	"sqltoai/engine/enginetest"
 	"sqltoai/engine/fault"
+	"sqltoai/engine/value"
 )
 
 // world is the masked values of one database. Those of the two worlds have the same shapes, order and equalities,
@@ -30,15 +32,20 @@ var worlds = [2]world{
 	},
 }
 
-func (w world) script() string {
-	script := `CREATE TABLE Person (Id int PRIMARY KEY, Name nvarchar(20), Town nvarchar(20), BirthDate date, Salary int, Code nvarchar(20));
-		CREATE VIEW Card AS SELECT Id, Name AS Code, Town, BirthDate, Salary, Town AS Name FROM Person;
-		INSERT INTO Person (Id) VALUES (9);`
-	for i := range w.names {
-		script += fmt.Sprintf("INSERT INTO Person VALUES (%d, '%s', '%s', '%s', %s, 'M%[1]d');", i, w.names[i], w.towns[i], w.births[i], w.salaries[i])
+// batches make the world's database, on SQLite and on a server alike.
+func (w world) batches() []string {
+	batches := []string{
+		"CREATE TABLE Person (Id int PRIMARY KEY, Name nvarchar(20), Town nvarchar(20), BirthDate date, Salary int, Code nvarchar(20))",
+		"CREATE VIEW Card AS SELECT Id, Name AS Code, Town, BirthDate, Salary, Town AS Name FROM Person",
+		"INSERT INTO Person (Id) VALUES (9)",
 	}
-	return script
+	for i := range w.names {
+		batches = append(batches, fmt.Sprintf("INSERT INTO Person VALUES (%d, '%s', '%s', '%s', %s, 'M%[1]d')", i, w.names[i], w.towns[i], w.births[i], w.salaries[i]))
+	}
+	return batches
 }
+
+func (w world) script() string { return strings.Join(w.batches(), ";") }
 
 func (w world) markerIn(text string) string {
 	for _, values := range [][4]string{w.names, w.towns, w.births} {
@@ -60,16 +67,26 @@ var grammar = map[byte][]string{
 		"CAST($E AS nvarchar(50))", "CAST($E AS nchar(1))", "TRY_CAST($E AS int)", "CAST($E AS varbinary(50))", "LEFT($E, 1)", "UNICODE($E)",
 		"REPLACE($E, 'z', '')", "CHARINDEX('z', $E)", "YEAR($E)", "$E % 7", "(SELECT MAX($E) FROM $S)", "(SELECT TOP 1 $E FROM $S ORDER BY $E, Id)",
 		"(SELECT COUNT(DISTINCT $E) FROM $S)", "(SELECT SUM($E) FROM $S)", "(SELECT STRING_AGG($E, ',') FROM $S)", "GREATEST($E, $E)",
+		"CONCAT($E, '-', $E, '-', $E)", "$E + N' – '", "TRIM(' ' FROM $E)", "TRIM($B FROM $E)", "CAST($E AS nchar(30))", "{fn UCASE($E)}", "{fn LENGTH($E)}",
+		"'1.1.1975'", "DATEFROMPARTS(1975, 1, 1)", "$E COLLATE Latin1_General_BIN2",
+		// The server, not the binder, decides which column such a name means.
+		"(SELECT $E FROM (SELECT $E AS Code) n)", "(SELECT MAX(Code) FROM (SELECT Id, Town FROM $S) n)", "(SELECT $E FROM (VALUES ($E)) n(Name))",
+		"(SELECT TOP 1 Id AS Name FROM $S ORDER BY $K, 1)",
 	},
+	'B': {"' '", "'z'", "CAST(' ' AS int)", "SPACE(1)"},
+	'K': {"Name", "Code", "(Name)", "Name + ''", "[name] DESC", "Code COLLATE Latin1_General_BIN2"},
 	'C': {
 		"Id > 1", "Name = Town", "Name IS NULL",
 		"$E = $E", "$E < $E", "$E <> $E", "$E IN ($E, $E)", "$E BETWEEN $E AND $E", "$E LIKE '%z%'", "$E LIKE '%abc%'", "$E LIKE $E", "$E IS NULL",
 		"$E IN (SELECT $E FROM $S)", "EXISTS (SELECT * FROM $S WHERE $C)", "NOT $C", "($C OR $C)",
+		"$E LIKE RTRIM(CAST(CAST('B' AS char(3)) + 'ab' AS varchar(3))) + '%'", "$E = ANY (SELECT $E FROM $S)",
 	},
 	'S': {
 		"Person", "Card", "Person",
 		"(SELECT Id, $E AS Name, $E AS Code, Town, BirthDate, Salary FROM $S) d",
 		"(SELECT Id, Name, Town, Code, BirthDate, Salary FROM $S UNION ALL SELECT Id + 10, $E, Town, $E, BirthDate, Salary FROM $S) u",
+		"(SELECT * FROM $S) r(Id, Code, Town, BirthDate, Salary, Name)",
+		"(SELECT Id, Town, BirthDate, Salary, x AS Name, y AS Code FROM $S CROSS APPLY (SELECT $E AS x, $E AS y) a) c",
 	},
 	'Q': {
 		"SELECT Id, $E FROM $S ORDER BY Id", "SELECT Id FROM $S WHERE $C ORDER BY Id", "SELECT Id, $E AS k FROM $S ORDER BY k, Id",
@@ -78,10 +95,13 @@ var grammar = map[byte][]string{
 		"WITH c(Id, k) AS (SELECT Id, $E FROM $S) SELECT a.Id, b.Id FROM c a JOIN c b ON a.k = b.k ORDER BY 1, 2",
 		"SELECT COUNT(*) FROM (SELECT $E AS k FROM $S INTERSECT SELECT $E FROM $S) i",
 		"DECLARE @v nvarchar(50) = (SELECT MIN($E) FROM $S); SELECT Id, @v FROM $S WHERE @v = $E ORDER BY Id",
+		"SELECT Id, $E AS Name, $E AS Code FROM $S ORDER BY $K, Id", "SELECT * FROM $S WHERE $C ORDER BY Id",
+		"WITH Card AS (SELECT Id, $E AS Name, Code, Town, BirthDate, Salary FROM Person) SELECT Id, $E FROM $S ORDER BY Id",
+		"SELECT Id, 1 / IIF($C, 0, 1) FROM $S ORDER BY Id", "SELECT Id, $E AS k FROM $S WHERE $C ORDER BY Id FOR JSON PATH",
 	},
 }
 
-var leaves = map[byte]int{'E': 12, 'C': 3, 'S': 3, 'Q': 8}
+var leaves = map[byte]int{'E': 12, 'B': 4, 'K': 6, 'C': 3, 'S': 3, 'Q': 13}
 
 func generate(random *rand.Rand, symbol byte, depth int) string {
 	productions := grammar[symbol]
@@ -95,62 +115,136 @@ func generate(random *rand.Rand, symbol byte, depth int) string {
 	return strings.Join(parts, "")
 }
 
-// observe returns all that a query shows, and that without the pseudonyms, which differ from world to world.
-func observe(t *testing.T, e *engine.Engine, sql string) (all, clear string, ran bool) {
-	table, report, err := enginetest.Run(t, e, engine.Request{SQL: sql})
-	if err != nil {
-		return err.Error(), fault.From(err).Code.String(), false
-	}
-	for _, row := range table.Rows {
-		for i, cell := range row {
-			all += cell.String() + "|"
-			if !table.Columns[i].Masked || cell.IsNull() {
-				clear += cell.String() + "|"
-			}
-		}
-		clear += "\n"
-	}
-	return all + strings.Join(report.Notices, " "), clear, true
+// sight is what a caller sees of one call.
+type sight struct {
+	all   string
+	clear string // without the pseudonyms, which differ from world to world
+	err   error
 }
 
-func TestNoGeneratedQueryTellsTwoWorldsApart(t *testing.T) {
-	const settings = "[anonymizer]\nguesses_per_hour = 100000\n[[anonymizer.rules]]\ntable = 'Person'\ncolumn = 'Code'\ntreatment = 'visible'\n"
-	var engines [2]*engine.Engine
+func (s *sight) read(words ...string) {
+	line := strings.Join(words, " ") + "\n"
+	s.all, s.clear = s.all+line, s.clear+line
+}
+
+func (s *sight) readRows(table *value.Table) {
+	for _, row := range table.Rows {
+		for i, cell := range row {
+			if table.Columns[i].Masked && !cell.IsNull() {
+				s.all += cell.String() + "\n"
+			} else {
+				s.read(cell.String())
+			}
+		}
+		s.read()
+	}
+}
+
+func seeQuery(t *testing.T, e *engine.Engine, sql string) (s sight) {
+	table, report, err := enginetest.Run(t, e, engine.Request{SQL: sql})
+	if s.err = err; err == nil {
+		s.readRows(table)
+		s.read(report.Notices...)
+	}
+	return s
+}
+
+func seeComparison(t *testing.T, e *engine.Engine, a, b string) (s sight) {
+	c, report, err := e.Compare(t.Context(), engine.PairRequest{A: a, B: b, SampleRows: new(100)}, nil)
+	if s.err = err; err == nil {
+		s.readRows(&c.OnlyInA.Table)
+		s.readRows(&c.OnlyInB.Table)
+		s.read(fmt.Sprint(c.IsEqual, c.RowCountA, c.RowCountB, c.SchemaDifferences, c.Notes, report.Notices))
+	}
+	return s
+}
+
+// twins is an engine for each world.
+type twins struct {
+	t         *testing.T
+	engines   [2]*engine.Engine
+	databases [2]string
+}
+
+const twinSettings = "[anonymizer]\nguesses_per_hour = 1000000\n[[anonymizer.rules]]\ntable = 'Person'\ncolumn = 'Code'\ntreatment = 'visible'\n"
+
+func embeddedTwins(t *testing.T) twins {
+	both := twins{t: t}
 	for i, w := range worlds {
-		engines[i] = enginetest.SQLite(t, config.Anonymized, w.script(), settings)
+		both.engines[i], both.databases[i] = enginetest.SQLite(t, config.Anonymized, w.script(), twinSettings), enginetest.Database
 	}
+	return both
+}
+
+func liveTwins(t *testing.T) twins {
+	both := twins{t: t}
+	for i, w := range worlds {
+		name, execute := liveDatabase(t)
+		execute(w.batches()...)
+		both.databases[i] = name
+		both.engines[i] = enginetest.Open(t, fmt.Sprintf("[server]\nconnection_string = '%s'\n[databases]\nread_only_anonymized = ['%s']\n%s",
+			os.Getenv("SQLTOAI_TEST_SERVER"), name, twinSettings))
+	}
+	return both
+}
+
+var leakRounds = flag.Int("leaks", 1, "try this many times the usual number of generated queries on masked values")
+
+func TestNoGeneratedQueryTellsTwoWorldsApart(t *testing.T) {
+	t.Run("sqlite", func(t *testing.T) { embeddedTwins(t).check(3000 * *leakRounds) })
+	t.Run("server", func(t *testing.T) { liveTwins(t).check(1000 * *leakRounds) })
+}
+
+// check runs that many queries, and compares a pair after every fourth.
+func (w twins) check(queries int) {
 	random := rand.New(rand.NewPCG(2027, 1))
-	const queries = 3000
-	accepted := 0
-	for range queries {
+	ran, compared := map[string]int{}, map[string]int{}
+	for n := range queries {
 		sql := generate(random, 'Q', 2+random.IntN(3))
-		var seen [2]string
-		for i, e := range engines {
-			all, clear, ran := observe(t, e, sql)
-			if marker := worlds[i].markerIn(all); marker != "" {
-				t.Fatalf("%s\nshows %s", sql, marker)
+		ran[w.agree(sql, func(e *engine.Engine) sight { return seeQuery(w.t, e, sql) })]++
+		if n%4 == 0 {
+			side := func() string {
+				return "SELECT Id, " + generate(random, 'E', random.IntN(2)) + " AS k FROM " + generate(random, 'S', 1)
 			}
-			if seen[i] = clear; ran {
-				accepted++
-			}
-		}
-		if seen[0] != seen[1] {
-			t.Fatalf("%s\ntells the worlds apart:\n%s\n%s", sql, seen[0], seen[1])
+			a, b := side(), side()
+			compared[w.agree(a+"\n"+b, func(e *engine.Engine) sight { return seeComparison(w.t, e, a, b) })]++
 		}
 	}
-	if accepted/2 < queries/10 {
-		t.Errorf("only %d of %d queries ran", accepted/2, queries)
+	if w.t.Log("queries:", ran, "pairs:", compared); ran["answered"] < queries/10 || compared["answered"] < queries/40 {
+		w.t.Error("too few were answered")
 	}
-	t.Logf("%d of %d queries ran", accepted/2, queries)
-	for i, e := range engines {
+	for i, e := range w.engines {
 		err := filepath.WalkDir(e.Config().StateDir, func(path string, _ fs.DirEntry, err error) error {
 			if content, _ := os.ReadFile(path); worlds[i].markerIn(string(content)) != "" {
-				t.Errorf("%s holds a masked value", path)
+				w.t.Errorf("%s holds a masked value", path)
 			}
 			return err
 		})
 		if err != nil {
-			t.Fatal(err)
+			w.t.Fatal(err)
 		}
 	}
+}
+
+// agree makes one call in each world, and fails unless they look alike. It returns how the call ended.
+func (w twins) agree(sql string, see func(*engine.Engine) sight) (outcome string) {
+	var seen [2]string
+	for i, e := range w.engines {
+		s := see(e)
+		if outcome = "answered"; s.err != nil {
+			outcome = fault.From(s.err).Code.String()
+			s.read(s.err.Error())
+		}
+		if fault.Is(s.err, fault.CannotConnect) {
+			w.t.Fatalf("%s\n%v", sql, s.err)
+		}
+		if marker := worlds[i].markerIn(s.all); marker != "" {
+			w.t.Fatalf("%s\nshows %s", sql, marker)
+		}
+		seen[i] = strings.ReplaceAll(s.clear, w.databases[i], "")
+	}
+	if seen[0] != seen[1] {
+		w.t.Errorf("%s\ntells the worlds apart:\n%q\n%q", sql, seen[0], seen[1])
+	}
+	return outcome
 }

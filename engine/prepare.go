@@ -93,6 +93,9 @@ func (e *Engine) inspect(ctx context.Context, request Request, least config.Leve
 		return nil, err
 	}
 	if q.reach.masked {
+		if privacy.PacksAllColumns(query.Script()) {
+			q.forgetSchemas()
+		}
 		return q, q.checkPrivacy(ctx)
 	}
 	if err := refuseMisfits(request.Parameters); err != nil {

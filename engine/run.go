@@ -96,9 +96,9 @@ func (p *Prepared) query(ctx context.Context, sink value.Sink, ahead int) (err e
 	return p.db.backend.Query(ctx, p.approved, relay)
 }
 
-func (p *Prepared) forgetSchemas() {
-	for _, name := range p.reach.databases {
-		if db, err := p.engine.database(name, config.SchemaOnly); err == nil {
+func (q *inspected) forgetSchemas() {
+	for _, name := range q.reach.databases {
+		if db, err := q.engine.database(name, config.SchemaOnly); err == nil {
 			db.cache.Invalidate()
 		}
 	}
