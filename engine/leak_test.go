@@ -71,10 +71,11 @@ var grammar = map[byte][]string{
 		"'1.1.1975'", "DATEFROMPARTS(1975, 1, 1)", "$E COLLATE Latin1_General_BIN2",
 		// The server, not the binder, decides which column such a name means.
 		"(SELECT $E FROM (SELECT $E AS Code) n)", "(SELECT MAX(Code) FROM (SELECT Id, Town FROM $S) n)", "(SELECT $E FROM (VALUES ($E)) n(Name))",
-		"(SELECT TOP 1 Id AS Name FROM $S ORDER BY $K, 1)",
+		"(SELECT TOP 1 Id AS Name FROM $S ORDER BY $K, 1)", "(SELECT $K FROM (SELECT $E AS $A) n)",
 	},
 	'B': {"' '", "'z'", "CAST(' ' AS int)", "SPACE(1)"},
-	'K': {"Name", "Code", "(Name)", "Name + ''", "[name] DESC", "Code COLLATE Latin1_General_BIN2"},
+	'A': {"Name", "[CODE]", "[Name ]", "'name'", "[Ｎame]"},
+	'K': {"Name", "Code", "(Name)", "Name + ''", "[name]", "Code COLLATE Latin1_General_BIN2"},
 	'C': {
 		"Id > 1", "Name = Town", "Name IS NULL",
 		"$E = $E", "$E < $E", "$E <> $E", "$E IN ($E, $E)", "$E BETWEEN $E AND $E", "$E LIKE '%z%'", "$E LIKE '%abc%'", "$E LIKE $E", "$E IS NULL",
@@ -95,13 +96,13 @@ var grammar = map[byte][]string{
 		"WITH c(Id, k) AS (SELECT Id, $E FROM $S) SELECT a.Id, b.Id FROM c a JOIN c b ON a.k = b.k ORDER BY 1, 2",
 		"SELECT COUNT(*) FROM (SELECT $E AS k FROM $S INTERSECT SELECT $E FROM $S) i",
 		"DECLARE @v nvarchar(50) = (SELECT MIN($E) FROM $S); SELECT Id, @v FROM $S WHERE @v = $E ORDER BY Id",
-		"SELECT Id, $E AS Name, $E AS Code FROM $S ORDER BY $K, Id", "SELECT * FROM $S WHERE $C ORDER BY Id",
+		"SELECT Id, $E AS Name, $E AS Code FROM $S ORDER BY $K, Id", "SELECT Id, $E FROM $S ORDER BY $K, Id", "SELECT * FROM $S WHERE $C ORDER BY Id",
 		"WITH Card AS (SELECT Id, $E AS Name, Code, Town, BirthDate, Salary FROM Person) SELECT Id, $E FROM $S ORDER BY Id",
 		"SELECT Id, 1 / IIF($C, 0, 1) FROM $S ORDER BY Id", "SELECT Id, $E AS k FROM $S WHERE $C ORDER BY Id FOR JSON PATH",
 	},
 }
 
-var leaves = map[byte]int{'E': 12, 'B': 4, 'K': 6, 'C': 3, 'S': 3, 'Q': 13}
+var leaves = map[byte]int{'E': 12, 'A': 5, 'B': 4, 'K': 6, 'C': 3, 'S': 3, 'Q': 14}
 
 func generate(random *rand.Rand, symbol byte, depth int) string {
 	productions := grammar[symbol]
@@ -239,7 +240,7 @@ func (w twins) agree(sql string, see func(*engine.Engine) sight) (outcome string
 			w.t.Fatalf("%s\n%v", sql, s.err)
 		}
 		if marker := worlds[i].markerIn(s.all); marker != "" {
-			w.t.Fatalf("%s\nshows %s", sql, marker)
+			w.t.Errorf("%s\nshows %s", sql, marker)
 		}
 		seen[i] = strings.ReplaceAll(s.clear, w.databases[i], "")
 	}

@@ -33,7 +33,7 @@ func (r *resolver) reach(query *guard.Query) (*reach, error) {
 	found := &reach{resolver: r}
 	found.add(r.home.Database)
 	at := bind.Place{Database: r.home.Name}
-	names := withoutCTEs(query.Objects(), query.Script().Query)
+	names := withoutCTEs(query.Objects(), query.Script())
 	for _, name := range names { // before any connection is needed
 		if _, err := r.databaseOf(name, at); err != nil {
 			return nil, err
@@ -46,7 +46,8 @@ func (r *resolver) reach(query *guard.Query) (*reach, error) {
 }
 
 // withoutCTEs leaves out the names that surely mean one of the query's CTEs.
-func withoutCTEs(names []tsql.Name, query *tsql.Query) []tsql.Name {
+func withoutCTEs(names []tsql.Name, script *tsql.Script) []tsql.Name {
+	query := script.Query
 	if len(query.With) == 0 {
 		return names
 	}
@@ -56,7 +57,7 @@ func withoutCTEs(names []tsql.Name, query *tsql.Query) []tsql.Name {
 	}
 	return slices.DeleteFunc(slices.Clone(names), func(name tsql.Name) bool {
 		start, isCTE := starts[name.Object]
-		return isCTE && name.Schema == "" && name.Database == "" && name.Start > start
+		return isCTE && name.Schema == "" && name.Database == "" && name.Start > start && script.Text[name.Start] != '.'
 	})
 }
 

@@ -74,6 +74,8 @@ func TestErrorsNameTheCauseAndPlace(t *testing.T) {
 		"SELECT 1 FROM Customer c, (SELECT c.Id) d":                          "No table or alias [c]",
 		"SELECT 1 FROM Customer a, Customer b JOIN Customer c ON a.Id = 1":   "No table or alias [a]",
 		"SELECT Id AS x FROM Customer WHERE x = 1":                           "Invalid column name [x]",
+		"WITH [c ] AS (SELECT 1 AS Id) SELECT Id FROM c":                     "may not take c for the CTE",
+		"WITH c AS (SELECT 1 AS Id) SELECT Id FROM ..c":                      "may not take ..c for the CTE",
 		"SELECT 1 FROM Orders":                                               "SQL-AI-0103",
 		"SELECT @x":                                                          "@x has no value",
 		"SELECT 1 UNION SELECT 1, 2":                                         "1 and 2 columns",
@@ -116,14 +118,29 @@ func (ignoringCase) IgnoresCase() bool { return true }
 
 func TestCaseRaisesNoDoubtWhereItIsIgnored(t *testing.T) {
 	for sql, doubt := range map[string]bool{
-		"SELECT (SELECT Name FROM (SELECT 'x' AS name) i) FROM Customer":       false,
-		"SELECT (SELECT [Ｎame] FROM Customer) FROM (SELECT 'x' AS [Ｎame]) o":   true,
-		"SELECT (SELECT Strasse FROM Customer) FROM (SELECT 'x' AS Strasse) o": true,
+		"SELECT (SELECT Name FROM (SELECT 'x' AS name) i) FROM Customer":         false,
+		"SELECT (SELECT Name FROM (SELECT 'x' AS [Name ]) i) FROM Customer":      true,
+		"SELECT s FROM Customer s, (SELECT 'x' AS [ſ]) d":                        true,
+		"SELECT σ FROM Customer σ, (SELECT 'x' AS ς) d":                          true,
+		"SELECT über FROM (SELECT 'x' AS Über) d":                                false,
+		"DECLARE @v int; SELECT Name AS [@v] FROM Customer ORDER BY @v":          true,
+		"DECLARE @v int; SELECT Name AS [@v] FROM Customer WHERE Id = @v":        false,
+		"SELECT (SELECT Name AS k FROM Customer GROUP BY k) FROM (SELECT 1 k) o": true,
+		"SELECT (SELECT [Ｎame] FROM Customer) FROM (SELECT 'x' AS [Ｎame]) o":     true,
+		"SELECT (SELECT Strasse FROM Customer) FROM (SELECT 'x' AS Strasse) o":   true,
 	} {
 		script, _ := tsql.Parse(sql)
 		if bound, err := bind.Bind(script, nil, "Shop", ignoringCase{shop}); err != nil || (bound.Doubt != nil) != doubt {
 			t.Errorf("%s: error %v, want doubt %v", sql, err, doubt)
 		}
+	}
+}
+
+func TestALongNameMayMeanItsShortenedForm(t *testing.T) {
+	long, short := strings.Repeat("n", 64), strings.Repeat("n", 31)+strings.Repeat("0f", 16)
+	bound, err := bindText(t, "SELECT (SELECT "+long+" FROM (SELECT Name AS "+short+" FROM Customer) i) FROM (SELECT 'x' AS "+long+") o")
+	if err != nil || bound.Doubt == nil {
+		t.Errorf("error %v, want a doubt", err)
 	}
 }
 

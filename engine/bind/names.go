@@ -13,6 +13,10 @@ func sameName(a, b string) bool {
 	return strings.EqualFold(strings.TrimRight(a, " "), strings.TrimRight(b, " "))
 }
 
+// differInCaseOnly reports whether two names are the same to any server that ignores case. To Babelfish, trailing
+// spaces count, and ſ is no s.
+func differInCaseOnly(a, b string) bool { return len(a) == len(b) && strings.EqualFold(a, b) }
+
 // lookup finds a name among candidates that are offered nearest first. The server compares names by a
 // collation that we do not reproduce, so a lookup also notes when some collation would choose differently.
 type lookup struct {
@@ -51,11 +55,20 @@ func (l *lookup) rival() string {
 
 // settle records the doubt of a finished lookup. A definition is the owner's own text, and is taken at its word.
 func (b *binder) settle(node tsql.Node, l *lookup) {
-	if rival := l.rival(); rival != "" && b.depth == 0 && b.Doubt == nil && !b.findsAtOnce(l) {
-		b.Doubt = b.errorAt(node, fault.WouldReveal,
-			"%s could mean %s or %s, depending on the server's collation, so its masking is not certain. "+
-				"Spell it exactly as it is declared, qualify it, and use plain ASCII aliases that differ by more than case.",
+	switch rival := l.rival(); {
+	case l.found && !differInCaseOnly(l.name, l.chosen): // the server may then find something that is in no catalog
+		b.doubt(node, "%s is not spelled like %s, so its masking is not certain. Spell it exactly as it is declared.",
+			tsql.Quote(l.name), tsql.Quote(l.chosen))
+	case rival != "" && !b.findsAtOnce(l):
+		b.doubt(node, "%s could mean %s or %s, depending on the server's collation, so its masking is not certain. "+
+			"Spell it exactly as it is declared, qualify it, and use plain ASCII aliases that differ by more than case.",
 			tsql.Quote(l.name), tsql.Quote(l.chosen), tsql.Quote(rival))
+	}
+}
+
+func (b *binder) doubt(node tsql.Node, format string, args ...any) {
+	if b.depth == 0 && b.Doubt == nil {
+		b.Doubt = b.errorAt(node, fault.WouldReveal, format, args...)
 	}
 }
 
@@ -71,6 +84,9 @@ const widestExpansion = 4
 // mayEqual reports whether some collation could call two names equal. ASCII characters differ by more than case
 // everywhere; any other character may be ignored, or may equal some of them.
 func mayEqual(a, b string) bool {
+	if len(a) != len(b) && (mayBeShortened(a, b) || mayBeShortened(b, a)) {
+		return true
+	}
 	a, b = strings.TrimRight(a, " "), strings.TrimRight(b, " ")
 	plainA, plainB := isPlain(a), isPlain(b)
 	switch {
@@ -88,6 +104,12 @@ func mayEqual(a, b string) bool {
 		}
 	}
 	return true
+}
+
+// mayBeShortened reports whether short could be what Babelfish makes of a name of over 63 bytes: its start and a hash.
+func mayBeShortened(short, long string) bool {
+	const longest, hashDigits = 63, 32
+	return len(long) > longest && len(short) > hashDigits && strings.Trim(short[len(short)-hashDigits:], "0123456789abcdefABCDEF") == ""
 }
 
 func isPlain(name string) bool {

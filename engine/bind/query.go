@@ -101,6 +101,9 @@ func (b *binder) selectBlock(s *tsql.Select, outer *scope) ([]catalog.Column, *s
 			b.fail(item, "A select list holds at most %d columns.", maxColumns)
 		}
 	}
+	for _, key := range s.GroupBy {
+		b.doubtAliases(key, items, in)
+	}
 	output := make([]catalog.Column, len(items))
 	for i, item := range items {
 		output[i] = catalog.Column{Name: item.Name, Type: b.types[item.Expr], Nullable: true}
@@ -178,6 +181,7 @@ func (b *binder) sortKey(item *tsql.OrderItem, body tsql.Body, output []catalog.
 		}
 	}
 	b.expr(item.Expr, in)
+	b.doubtAliases(item.Expr, items, in)
 	if _, single := body.(*tsql.Select); single {
 		return
 	}
@@ -186,6 +190,32 @@ func (b *binder) sortKey(item *tsql.OrderItem, body tsql.Body, output []catalog.
 		b.fail(item, "After a set operation or parentheses, ORDER BY takes only columns of the select list. Select it, and sort by its alias.")
 	}
 	b.sortKeys[item] = index
+}
+
+// doubtAliases is for a key of GROUP BY or ORDER BY that is a variable or a column of an outer query. Babelfish takes
+// it for the item of the select list that has its name.
+func (b *binder) doubtAliases(key tsql.Expr, items []Item, in *scope) {
+	var name string
+	switch key := key.(type) {
+	case *tsql.Grouping:
+		for _, inner := range key.Items {
+			b.doubtAliases(inner, items, in)
+		}
+		return
+	case *tsql.Variable:
+		name = "@" + key.Name
+	case *tsql.ColumnRef:
+		if len(key.Parts) > 1 || slices.Contains(in.sources, b.refs[key].Source) {
+			return
+		}
+		name = key.Parts[0]
+	default:
+		return
+	}
+	b.spend(key, len(items))
+	if slices.ContainsFunc(items, func(item Item) bool { return mayEqual(name, item.Name) && !b.sameExpr(item.Expr, key) }) {
+		b.doubt(key, "%s is also the name of a column of the select list, so its masking is not certain. Give that column another alias.", tsql.Quote(name))
+	}
 }
 
 func isConstant(e tsql.Expr) bool {

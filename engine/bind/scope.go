@@ -1,6 +1,7 @@
 package bind
 
 import (
+	"slices"
 	"strings"
 
 	"sqltoai/engine/spell"
@@ -103,9 +104,16 @@ func (b *binder) unqualified(node tsql.Node, name string, in *scope) Ref {
 		}
 	}
 	if ref.Source != nil {
+		if !search.exact() && !isPlain(name) && in.hasSource(name) { // where no column is found, Babelfish gives that table's whole row
+			search.later = name
+		}
 		b.settle(node, &search)
 	}
 	return ref
+}
+
+func (s *scope) hasSource(name string) bool {
+	return s != nil && (slices.ContainsFunc(s.sources, func(source *Source) bool { return sameName(name, source.Name) }) || s.outer.hasSource(name))
 }
 
 // only picks among the columns of one scope that have the same name: the one that is spelled exactly so, if

@@ -126,6 +126,8 @@ func (b *binder) cteNamed(name tsql.Name) *cte {
 	}
 	if found == nil {
 		search.chosen = name.Object
+	} else if b.depth == 0 && (b.text[name.Start] == '.' || !differInCaseOnly(name.Object, search.chosen)) {
+		b.fail(name, "A server may not take %s for the CTE %s. Spell it exactly as it is declared.", b.text[name.Start:name.End], tsql.Quote(search.chosen))
 	} else if !search.exact() {
 		_, object, err := b.resolver.Resolve(name, b.place)
 		if err == nil {

@@ -69,6 +69,7 @@ func TestAllowedQueries(t *testing.T) {
 		{"SELECT {fn DAYOFMONTH(Hired)}, @@DBTS FROM Person WHERE Hired < {fn NOW()} AND Id > 1", "cc", 0},
 		{"SELECT p.Last FROM Person p, Track t, Genre g WHERE MATCH(p-(t)->g) AND g.Id = 1", "m", 0},
 		{"DECLARE @c char(9) = 'Mül'; SELECT Id FROM Person WHERE Last = @c OR Last LIKE RTRIM(@c) + '%' OR Last LIKE '%Müll' + '%'", "c", 11},
+		{"SELECT ISNULL(Last, 'none'), CASE WHEN Boss = 1 THEN 'none' ELSE First END FROM Person ORDER BY Last, Id", "mm", 1},
 		{"SELECT * FROM Staff", "cmmc", 0},
 		{"SELECT Id, Gone, Grade, Name FROM Earlier", "cmmc", 0},
 		{"SELECT * FROM Orphan, cdc.dbo_Staff_CT, MSSQL_LedgerHistoryFor_7", "mmm", 0},
@@ -166,6 +167,8 @@ func TestRefusedQueries(t *testing.T) {
 		"WITH t(s) AS (SELECT CAST(NULL AS nchar(1)) UNION ALL SELECT Last FROM Person UNION ALL SELECT CAST(UPPER(s) AS nchar(1)) FROM t) SELECT s FROM t",
 		"WITH t(s) AS (SELECT CAST(NULL AS nchar(1)) UNION ALL SELECT COALESCE(CAST(UPPER(s) AS nchar(1)), Last) FROM t, Person) SELECT s FROM t",
 		"SELECT Last + ' - ' + Title FROM Person, Track ORDER BY 1",
+		"SELECT COALESCE(Last, 'M') FROM Person, (SELECT 1 AS [coalesce]) o ORDER BY [coalesce]",
+		"SELECT (SELECT COALESCE(Last, 'M') AS Id) FROM Person ORDER BY Id",
 		"SELECT (SELECT UNICODE([Ｌast]) FROM Person) FROM (SELECT 'x' AS [Ｌast]) o",
 	}
 	for _, e := range selected {

@@ -2,8 +2,10 @@ package privacy
 
 import (
 	"slices"
+	"strings"
 
 	"sqltoai/engine/bind"
+	"sqltoai/engine/fault"
 	"sqltoai/engine/tsql"
 	"sqltoai/engine/value"
 )
@@ -19,6 +21,7 @@ func (c *checker) query(q *tsql.Query) []class {
 			c.sort(item, classes[index])
 		} else {
 			c.sort(item, c.expr(item.Expr))
+			c.sortUnnamed(q, item, classes)
 		}
 	}
 	c.uses(q.Offset, q.Fetch)
@@ -26,6 +29,31 @@ func (c *checker) query(q *tsql.Query) []class {
 		return []class{c.derive(q.For, c.bound.Output(q)[0].Type, packs, classes...)}
 	}
 	return classes
+}
+
+// sortUnnamed checks the items without an alias that a sort key could mean. Babelfish names such an item after its
+// function, or after a column or alias inside it, and ORDER BY finds that name first.
+func (c *checker) sortUnnamed(q *tsql.Query, item *tsql.OrderItem, classes []class) {
+	key, isColumn := item.Expr.(*tsql.ColumnRef)
+	if !isColumn || len(key.Parts) > 1 || c.site != nil {
+		return
+	}
+	ref := c.bound.Ref(key)
+	isStored := ref.Source != nil && ref.Source.Object != nil && ref.Column().Name == ref.Source.Object.Columns[ref.Index].Name
+	for i, selected := range c.bound.Items(tsql.FirstSelect(q)) {
+		if selected.Name == "" && classes[i].form == mixed && classes[i].masked && (!isStored || c.mayTakeName(selected.Expr, key.Parts[0])) {
+			panic(fault.Abort{Err: c.errorAt(item, "%s could also mean %s, which cannot be sorted by. Give that column an alias.", c.quote(key), c.quote(selected.Expr))})
+		}
+	}
+}
+
+// mayTakeName reports whether an expression could be named after a part of it that has this name.
+func (c *checker) mayTakeName(e tsql.Expr, name string) bool {
+	if call, isCall := e.(*tsql.Call); isCall && call.Name[0] != "IIF" || c.concatenates(e) {
+		return false
+	}
+	return slices.ContainsFunc(tsql.CodeTokens(c.bound.Script.Text[e.Bounds().Start:e.Bounds().End]),
+		func(token tsql.Token) bool { return strings.EqualFold(token.Value(), name) })
 }
 
 // cte checks a CTE. A recursive one is checked again until no column's class grows.
