@@ -124,11 +124,12 @@ func (b *binder) cteNamed(name tsql.Name) *cte {
 			found = entry
 		}
 	}
-	if found == nil {
+	switch {
+	case found == nil:
 		search.chosen = name.Object
-	} else if b.depth == 0 && (b.text[name.Start] == '.' || !differInCaseOnly(name.Object, search.chosen)) {
+	case b.depth == 0 && (b.text[name.Start] == '.' || !differInCaseOnly(name.Object, search.chosen)):
 		b.fail(name, "A server may not take %s for the CTE %s. Spell it exactly as it is declared.", b.text[name.Start:name.End], tsql.Quote(search.chosen))
-	} else if !search.exact() {
+	case !search.exact():
 		_, object, err := b.resolver.Resolve(name, b.place)
 		if err == nil {
 			search.later = object.Name
