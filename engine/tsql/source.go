@@ -164,7 +164,7 @@ func (p *parser) namedSource() Source {
 		return p.table(p.nameFrom(start, parts))
 	}
 	last := len(parts) - 1
-	if last > 0 && isOneOf(parts[last], "NODES") && p.peek(1).Kind == StringToken && p.peek(2).Is(")") {
+	if last > 0 && parts[last-1] != "" && isOneOf(parts[last], "NODES") && p.peek(1).Kind == StringToken && p.peek(2).Is(")") {
 		return p.nodes(&ColumnRef{Span{start, p.peek(-3).End}, parts[:last]})
 	}
 	name := p.nameFrom(start, parts)

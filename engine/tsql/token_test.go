@@ -113,6 +113,7 @@ func FuzzParse(f *testing.F) {
 	for _, c := range treeCases(f) {
 		f.Add(c.sql)
 	}
+	f.Add("SELECT 0 FROM .nodes('') A, t..nodes('') B") // no column stands before these
 	f.Fuzz(func(t *testing.T, text string) {
 		at := len(text) - len(strings.TrimPrefix(text, byteOrderMark))
 		for _, token := range Tokens(text) {
