@@ -59,6 +59,9 @@ func (p *Prepared) runAhead(ctx context.Context, sink value.Sink, rows int) (Rep
 	return report, nil
 }
 
+// manyRows is the size from which masked rows are kept on a third goroutine, since masking is the slowest step.
+const manyRows = 10_000
+
 func (p *Prepared) run(ctx context.Context, sink value.Sink, ahead int) (Report, error) {
 	ctx, cancel := context.WithTimeout(ctx, p.engine.timeout(p.request))
 	defer cancel()
@@ -72,8 +75,15 @@ func (p *Prepared) run(ctx context.Context, sink value.Sink, ahead int) (Report,
 	if err != nil {
 		return p.report(nil), err
 	}
-	mask := privacy.NewMask(p.checked.Outputs, masker, sink)
-	err = p.query(ctx, mask, ahead)
+	kept := 0
+	if ahead >= manyRows {
+		kept = ahead
+	}
+	var mask *privacy.Mask
+	err = relayed(sink, kept, func(sink value.Sink) error {
+		mask = privacy.NewMask(p.checked.Outputs, masker, sink)
+		return p.query(ctx, mask, ahead)
+	})
 	if closeErr := mask.Close(); err == nil {
 		err = closeErr
 	}
@@ -83,17 +93,22 @@ func (p *Prepared) run(ctx context.Context, sink value.Sink, ahead int) (Report,
 	return p.report(mask.Outputs()), nil
 }
 
-func (p *Prepared) query(ctx context.Context, sink value.Sink, ahead int) (err error) {
+func (p *Prepared) query(ctx context.Context, sink value.Sink, ahead int) error {
+	return relayed(sink, ahead, func(sink value.Sink) error { return p.db.backend.Query(ctx, p.approved, sink) })
+}
+
+// relayed lets feed run up to so many rows ahead of sink.
+func relayed(sink value.Sink, ahead int, feed func(value.Sink) error) (err error) {
 	relay := value.NewRelay(sink, ahead)
 	defer func() {
-		// What the sink said of a row comes before what the backend met after that row.
+		// What the sink said of a row comes before what feed met after that row.
 		if refusal := relay.Close(); errors.Is(refusal, value.ErrEnough) {
 			err = nil
 		} else if refusal != nil {
 			err = refusal
 		}
 	}()
-	return p.db.backend.Query(ctx, p.approved, relay)
+	return feed(relay)
 }
 
 func (q *inspected) forgetSchemas() {
