@@ -6,7 +6,6 @@ import (
 	"errors"
 	"log/slog"
 	"slices"
-	"strings"
 	"time"
 
 	"sqltoai/engine/bind"
@@ -15,6 +14,7 @@ import (
 	"sqltoai/engine/guard"
 	"sqltoai/engine/privacy"
 	"sqltoai/engine/privacy/rules"
+	"sqltoai/engine/spell"
 	"sqltoai/engine/value"
 	"sqltoai/engine/wording"
 )
@@ -198,10 +198,9 @@ func (e *Engine) refuse(ctx context.Context, request Request, err error) error {
 }
 
 func nearestObjects(ctx context.Context, absent *missing) string {
+	var nearest []string
 	if all, err := absent.db.cache.All(ctx); err == nil {
-		if nearest := all.Nearest(absent.name); len(nearest) > 0 {
-			return "Did you mean " + strings.Join(nearest, " or ") + "?"
-		}
+		nearest = all.Nearest(absent.name)
 	}
-	return "sql_list_tables and sql_search_objects find names."
+	return spell.Suggest(nearest, "sql_list_tables and sql_search_objects find names.")
 }

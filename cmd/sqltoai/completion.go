@@ -28,11 +28,16 @@ func prefixed(prefix string, values []string) ([]cobra.Completion, cobra.ShellCo
 
 // databaseNames connects to nothing. A configuration that does not load has none.
 func databaseNames(options config.Options) []string {
-	var names []string
-	if cfg, err := config.LoadOffline(options); err == nil {
-		for _, database := range cfg.Databases {
-			names = append(names, database.Name)
-		}
+	cfg, err := config.LoadOffline(options)
+	if err != nil {
+		return nil
+	}
+	return listedNames(cfg)
+}
+
+func listedNames(cfg *config.Config) (names []string) {
+	for _, database := range cfg.Databases {
+		names = append(names, database.Name)
 	}
 	return names
 }

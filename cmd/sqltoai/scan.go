@@ -44,7 +44,7 @@ func newScanCommand(options *config.Options) *cobra.Command {
 			defer a.close()
 			if len(args) == 0 && len(a.config.Databases) > 1 {
 				return fault.New(fault.BadArgument, "Name the database, as in: sqltoai scan %s. They are %s.",
-					a.config.Databases[0].Name, wording.Some(databaseNames(*options), maxNamed))
+					a.config.Databases[0].Name, wording.Some(listedNames(a.config), maxNamed))
 			}
 			report, err := a.engine.Scan(cmd.Context(), strings.Join(args, ""), scanProgress(cmd.ErrOrStderr()))
 			if err != nil {

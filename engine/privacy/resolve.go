@@ -46,10 +46,7 @@ func Resolve(query *guard.Query, parameters []value.Parameter, masker *pseudonym
 		inPattern: map[int]bool{}, done: map[tsql.Node]bool{},
 		variables: map[string]*tsql.TypeName{}, literals: map[string]*tsql.Literal{},
 	}
-	for _, assignment := range r.script.Prelude {
-		tsql.Walk(assignment, r.visit)
-	}
-	tsql.Walk(r.script.Query, r.visit)
+	tsql.Walk(r.script, r.visit)
 	for i, p := range parameters {
 		if p.Type.Base == value.Unknown { // a NULL is sent with some type, and the check must know which
 			r.Parameters[i].Type = value.TextParameter(p.Name, "").Type

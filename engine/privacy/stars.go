@@ -20,10 +20,7 @@ func PacksAllColumns(script *tsql.Script) (packs bool) {
 		}
 		return !packs
 	}
-	for _, assignment := range script.Prelude {
-		tsql.Walk(assignment, visit)
-	}
-	tsql.Walk(script.Query, visit)
+	tsql.Walk(script, visit)
 	return packs
 }
 

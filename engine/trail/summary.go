@@ -71,11 +71,9 @@ func (s *Summary) Add(c *Call) {
 	if c.Time.After(s.Last) {
 		s.Last = c.Time
 	}
-	count := func(counts map[string]int, names ...string) {
-		for _, name := range names {
-			if name != "" {
-				counts[name]++
-			}
+	count := func(counts map[string]int, name string) {
+		if name != "" {
+			counts[name]++
 		}
 	}
 	count(s.Clients, c.Client)

@@ -70,10 +70,7 @@ func chances(script *tsql.Script) (causes []string) {
 		}
 		return true
 	}
-	for _, assignment := range script.Prelude {
-		tsql.Walk(assignment, visit)
-	}
-	tsql.Walk(script.Query, visit)
+	tsql.Walk(script, visit)
 	return causes
 }
 

@@ -21,10 +21,7 @@ func mayTie(bound *bind.Bound) (found bool) {
 		}
 		return !found
 	}
-	for _, assignment := range bound.Script.Prelude {
-		tsql.Walk(assignment, visit)
-	}
-	tsql.Walk(bound.Script.Query, visit)
+	tsql.Walk(bound.Script, visit)
 	return found
 }
 

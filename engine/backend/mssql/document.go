@@ -4,14 +4,11 @@ import (
 	"strings"
 
 	"sqltoai/engine/fault"
-	"sqltoai/engine/tsql"
 	"sqltoai/engine/value"
 )
 
 // maxDocumentBytes bounds a FOR JSON or FOR XML result, which no row limit does.
 const maxDocumentBytes = 64 << 20
-
-func isDocument(q *tsql.Query) bool { return q.For != nil && q.For.Kind != "BROWSE" }
 
 // documentSink joins the rows into which SQL Server cuts the result of FOR JSON and FOR XML.
 type documentSink struct {

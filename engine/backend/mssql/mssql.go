@@ -34,7 +34,7 @@ func Open(server *config.Connection, database string, settings config.Query) *Ba
 // Query runs an approved query in a transaction that is rolled back, and streams its result to sink.
 func (b *Backend) Query(ctx context.Context, query *privacy.Approved, sink value.Sink) error {
 	read := requestFor(query)
-	if isDocument(query.Script().Query) {
+	if query.Script().Query.IsDocument() {
 		document := &documentSink{sink: sink}
 		if err := b.read(ctx, read, document); err != nil {
 			return err
